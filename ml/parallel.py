@@ -1,0 +1,30 @@
+"""Independent jobs, run on whichever joblib backend the caller has configured."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+Spread = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]], str], list[Any]]
+
+
+def spread(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
+    """Call `function(*job)` for each job, in order, behind a progress bar."""
+    if len(jobs) <= 1:
+        return [function(*job) for job in jobs]
+    results = Parallel(return_as="list" if _is_remote() else "generator")(delayed(function)(*job) for job in jobs)
+    return list(tqdm(results, desc=label, total=len(jobs), leave=False, disable=None, delay=1))
+
+
+def spread_kernels(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """As `spread`, for compiled work that releases the interpreter, where threads beat local processes."""
+    if len(jobs) <= 1:
+        return [function(*job) for job in jobs]
+    return Parallel(backend=None if _is_remote() else "threading")(delayed(function)(*job) for job in jobs)
+
+
+def _is_remote() -> bool:
+    from joblib.parallel import get_active_backend
+
+    return type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"

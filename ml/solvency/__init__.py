@@ -1,0 +1,1 @@
+"""Solvency models: the published same-period fit, and the forecast that replaces it."""
