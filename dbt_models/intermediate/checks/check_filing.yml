@@ -1,0 +1,4 @@
+models:
+  - name: check_filing
+    description: >
+      Gaps between returns, and each stop once.

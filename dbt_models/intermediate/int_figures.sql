@@ -1,0 +1,69 @@
+with decided as (
+    -- The most specific decision on a figure wins, and among equals the latest.
+    select
+        figures.filer,
+        figures.quarter,
+        figures.line,
+        figures.item,
+        decisions.action,
+        decisions.value as corrected_value,
+        decisions.reason
+    from {{ ref('stg_figures') }} as figures
+    inner join {{ source('inputs', 'decisions') }} as decisions
+        on figures.filer = decisions.insurer and figures.quarter = decisions.quarter
+    where figures.line = coalesce(decisions.line, figures.line) and figures.item = coalesce(decisions.item, figures.item)
+    qualify row_number() over (
+        partition by figures.filer, figures.quarter, figures.line, figures.item
+        order by decisions.item is null, decisions.line is null, decisions.position desc
+    ) = 1
+),
+
+figures as (
+    select
+        figures.*,
+        items.is_flow,
+        items.is_core,
+        decided.action as decision,
+        decided.reason,
+        case decided.action
+            when 'correct' then decided.corrected_value
+            when 'exclude' then null
+            else figures.filed_value
+        end as value,
+        (figures.quarter - coalesce(register.year_end_quarter, 3) + 3) % 4 + 1 as year_quarter
+    from {{ ref('stg_figures') }} as figures
+    inner join {{ ref('items') }} as items using (item)
+    left join {{ ref('stg_register') }} as register using (filer)
+    left join decided using (filer, quarter, line, item)
+),
+
+-- Regulators print zeros for a statement that never arrived, and for a class that is not written.
+statements as (
+    select
+        filer,
+        quarter,
+        line,
+        is_flow,
+        bool_and(filed_value = 0 and decision is null) as is_all_zero,
+        count(*) as items
+    from figures
+    group by all
+),
+
+filed as (
+    select
+        *,
+        is_all_zero and (is_flow or items > 1 or bool_and(is_all_zero) over (partition by filer, quarter)) as is_empty
+    from statements
+)
+
+select
+    figures.*,
+    filed.is_empty,
+    case
+        when not figures.is_flow or figures.basis = 'year' then 4
+        when figures.basis = 'ytd' then figures.year_quarter
+        else 1
+    end as quarters_covered
+from figures
+inner join filed using (filer, quarter, line, is_flow)

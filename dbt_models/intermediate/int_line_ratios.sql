@@ -1,0 +1,40 @@
+with ratios as (
+    select
+        this.insurer,
+        this.quarter,
+        this.line,
+        this.basis,
+        {{ percent('this.net_claims_paid', 'this.premium') }} as claims_paid_ratio,
+        {{ percent('this.net_claims_incurred', 'this.premium') }} as loss_ratio,
+        {{ percent('this.underwriting_profit', 'this.premium') }} as underwriting_profit_ratio,
+        {{ percent('this.expenses', 'this.premium') }} as expense_ratio,
+        {{ percent('this.net_claims_incurred + this.expenses', 'this.premium') }} as combined_ratio,
+        {{ percent('this.net_claims_paid', 'this.net_claims_incurred') }} as claims_payout_ratio,
+        {{ percent('this.net_written_premium', 'this.gross_written_premium') }} as retention_ratio,
+        {{ percent('this.gross_written_premium', 'prior.gross_written_premium') }} - 100 as premium_growth,
+        {{ percent('this.net_written_premium', 'prior.net_written_premium') }} - 100 as change_in_net_premium,
+        {{ percent(
+            'this.net_claims_incurred + this.expenses - this.investment_income
+            + prior.net_claims_incurred + prior.expenses - prior.investment_income',
+            'this.premium + prior.premium'
+        ) }} as two_year_operating_ratio
+    from {{ ref('int_underwriting') }} as this
+    left join {{ ref('int_underwriting') }} as prior
+        on this.insurer = prior.insurer and this.quarter - 4 = prior.quarter and this.basis = prior.basis
+)
+
+select * from ratios
+unpivot (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis))))
+
+union all by name
+
+select
+    shares.insurer,
+    shares.quarter,
+    run.line,
+    shares.basis,
+    'market_share' as ratio,
+    shares.market_share as raw_value
+from {{ ref('int_market_shares') }} as shares
+cross join {{ source('inputs', 'run') }} as run
+where shares.is_filed and shares.market_share is not null

@@ -1,0 +1,49 @@
+models:
+  - name: capital
+    description: >
+      The solvency ratio, and the rise in claims or fall in assets, in percent, that would leave just the minimum.
+      Tax and any change in required capital are ignored.
+    data_tests:
+      - grain:
+          name: capital_grain
+          arguments: {columns: [insurer, quarter]}
+      - holds:
+          name: solvency_needs_a_requirement
+          arguments: {condition: "solvency_ratio is null or required_capital > 0"}
+    config:
+      contract: {enforced: true}
+    columns:
+      - {name: insurer, data_type: varchar}
+      - {name: quarter, data_type: integer}
+      - {name: equity, data_type: double}
+      - {name: available_capital, data_type: double}
+      - {name: required_capital, data_type: double}
+      - {name: solvency_ratio, data_type: double}
+      - {name: is_proxy, data_type: boolean}
+      - {name: surplus, data_type: double}
+      - {name: claims_headroom, data_type: double}
+      - {name: asset_headroom, data_type: double}
+
+unit_tests:
+  - name: the_proxy_stands_in_only_for_absent_capital
+    model: capital
+    given:
+      - input: ref('int_statements')
+        format: csv
+        rows: |
+          insurer,quarter,line,basis,equity,total_assets,net_earned_premium,net_claims_incurred,available_capital,required_capital
+          Small,3,total,trailing twelve months,900,3000,1000,600,,
+          Large,3,total,trailing twelve months,900,2000,5000,4000,,
+          Filed,3,total,trailing twelve months,900,1000,1000,500,800,400
+      - input: ref('flows')
+        rows: []
+      - input: source('inputs', 'run')
+        rows:
+          - {minimum: 100, proxy_floor: 600, proxy_share: 0.2}
+    expect:
+      format: csv
+      rows: |
+        insurer,solvency_ratio,is_proxy,claims_headroom,asset_headroom
+        Small,150,true,50,10
+        Large,90,true,-2.5,-5
+        Filed,200,false,80,40

@@ -1,0 +1,25 @@
+models:
+  - name: market
+    description: >
+      Size, result, concentration and solvency of the market in each full quarter.
+    data_tests:
+      - grain:
+          name: market_grain
+          arguments: {columns: [quarter]}
+      - holds:
+          name: shares_are_within_the_whole
+          arguments: {condition: "top_five_share between 0 and 100.001"}
+    config:
+      contract: {enforced: true}
+    columns:
+      - {name: quarter, data_type: integer}
+      - {name: filers, data_type: integer}
+      - {name: gross_premium, data_type: double}
+      - {name: is_annualised, data_type: boolean}
+      - {name: loss_ratio, data_type: double}
+      - {name: combined_ratio, data_type: double}
+      - {name: herfindahl_index, data_type: double}
+      - {name: top_five_share, data_type: double}
+      - {name: solvency_lower_quartile, data_type: double}
+      - {name: solvency_median, data_type: double}
+      - {name: solvency_upper_quartile, data_type: double}

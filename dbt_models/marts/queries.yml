@@ -1,0 +1,24 @@
+models:
+  - name: queries
+    description: >
+      What to ask each insurer, in plain words and with the source cell.
+    data_tests:
+      - holds:
+          name: queries_have_message_and_source
+          arguments: {condition: "message is not null and source is not null"}
+    config:
+      contract: {enforced: true}
+    columns:
+      - {name: insurer, data_type: varchar}
+      - {name: period, data_type: varchar}
+      - {name: line, data_type: varchar}
+      - {name: item, data_type: varchar}
+      - {name: rule, data_type: varchar}
+      - {name: severity, data_type: varchar}
+      - {name: message, data_type: varchar}
+      - {name: source, data_type: varchar}
+      - {name: quarantined, data_type: boolean}
+      - {name: filed_value, data_type: double}
+      - {name: decision, data_type: varchar}
+      - {name: reason, data_type: varchar}
+      - {name: current_name, data_type: varchar}
