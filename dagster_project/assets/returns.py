@@ -1,0 +1,38 @@
+"""Loading, which is not partitioned: one file may hold any number of quarters."""
+
+import dagster as dg
+
+from dagster_project.resources import Solvigil
+from solvigil import inbox, results
+from solvigil.home import Home
+from solvigil.plan import Market
+from solvigil.returns import ledger
+
+
+class Arrivals(dg.Config):
+    files: list[str] = []  # noqa: RUF012  Pydantic copies it.
+
+
+@dg.asset(group_name="returns", kinds={"parquet"})
+def figures(context: dg.AssetExecutionContext, config: Arrivals, solvigil: Solvigil) -> dg.MaterializeResult:
+    """Every figure as filed, with its file, sheet and cell. Loads the named files from the inbox."""
+    home = Home.at(solvigil.home)
+    receipts = [inbox.take(home, name) for name in config.files]
+    for receipt in receipts:
+        context.log.info(receipt)
+    loads = ledger.standing(ledger.read(home))
+    return dg.MaterializeResult(metadata={"receipts": receipts, "files": [load.file for load in loads]})
+
+
+def freshness(market: Market) -> dg.AssetCheckResult:
+    stale = {result.name: reason for result in results.every(market.home) if (reason := result.staleness(market))}
+    summary = f"Stale: {'; '.join(stale)}" if stale else "Every published result matches its inputs."
+    return dg.AssetCheckResult(
+        passed=not stale, severity=dg.AssetCheckSeverity.WARN, description=summary, metadata=stale
+    )
+
+
+@dg.asset_check(asset=figures)
+def results_are_current(solvigil: Solvigil) -> dg.AssetCheckResult:
+    """Fails while a resubmission, a decision or a setting has left a published result stale."""
+    return freshness(Market.read(Home.at(solvigil.home)))

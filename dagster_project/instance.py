@@ -1,0 +1,59 @@
+"""The home's Dagster instance, and the closing of runs whose process died."""
+
+import time
+
+import dagster as dg
+
+from solvigil import recovery
+from solvigil.home import Home
+from solvigil.workspace import commit, fresh, workspace
+
+CONFIG = """\
+# Dagster's own settings for this home.
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: 2
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 2
+"""
+# A run takes its scratch folder within moments of starting, so one that has none by now never will.
+GRACE_SECONDS = 300
+_UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    if not (home / "dagster").exists():
+        # Made off to the side, because a kill would leave its databases with half their tables.
+        with workspace(home) as scratch:
+            draft = fresh(scratch)
+            (draft / "dagster.yaml").write_text(CONFIG, encoding="utf-8")
+            with dg.DagsterInstance.from_config(str(draft)) as instance:
+                instance.get_runs_count()
+                instance.all_asset_keys()
+                instance.all_instigator_state()
+            commit(draft, home / "dagster")
+    with home.lock("dagster"):
+        return dg.DagsterInstance.from_config(str(home / "dagster"))
+
+
+def recover(home: Home, instance: dg.DagsterInstance) -> None:
+    def close(run_id: str) -> bool:
+        run = instance.get_run_by_id(run_id)
+        if run and not run.is_finished:
+            # A run's own log is a database too, and a kill can leave it without tables.
+            instance.run_storage.handle_run_event(run_id, dg.DagsterEvent("PIPELINE_FAILURE", run.job_name))
+            instance.add_run_tags(run_id, {"solvigil/failure": "its process stopped before it finished"})
+        return run is not None
+
+    recovery.recover(home, close)
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
+        run_id = record.dagster_run.run_id
+        if (
+            record.update_timestamp.timestamp() < time.time() - GRACE_SECONDS
+            and not (home / "scratch" / run_id).exists()
+        ):
+            close(run_id)

@@ -1,0 +1,44 @@
+"""Where the models' jobs run: on this machine's cores, or on a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import joblib
+
+from solvigil import UserError
+from solvigil.settings import Settings
+
+
+@contextmanager
+def backend(settings: Settings, scratch: Path) -> Iterator[None]:
+    """Workers only compute. Whatever is written is written by this process."""
+    cluster, workers = settings["cluster"], settings["workers"] or joblib.cpu_count()
+    with ExitStack() as stack:
+        if not cluster:
+            # Without max_nbytes, joblib would pass returns through files outside the home.
+            stack.enter_context(joblib.parallel_config("loky", n_jobs=workers, max_nbytes=None))
+        else:
+            import dask
+            from distributed import Client, LocalCluster
+
+            stack.enter_context(dask.config.set({"temporary-directory": str(scratch), "logging.distributed": "error"}))
+            if cluster == "local":
+                cluster = stack.enter_context(
+                    LocalCluster(
+                        n_workers=workers,
+                        threads_per_worker=1,
+                        host="127.0.0.1",
+                        dashboard_address=None,
+                        silence_logs=50,
+                        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                    )
+                )
+            try:
+                stack.enter_context(Client(cluster, timeout=10))
+            except (OSError, ValueError):
+                raise UserError(
+                    f"No Dask scheduler answers at {cluster}. Start it, or clear `cluster` in settings.toml."
+                ) from None
+            stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
+        yield

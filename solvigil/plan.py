@@ -1,0 +1,198 @@
+"""What a run is asked to do, and every input that it depends on, read once at its start."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from solvigil import UserError, __version__, database, files, quarters, regimes, settings, shipped
+from solvigil.home import Home
+from solvigil.regimes import Regime
+from solvigil.returns import figures, ledger
+from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
+from solvigil.returns.items import TOTAL, line_key
+from solvigil.returns.ledger import Load
+from solvigil.returns.register import Entry, Register, read_entries
+from solvigil.settings import Settings
+
+_LIBRARIES = ("duckdb", "numpy", "pandas", "scikit-learn", "torch", "xgboost-cpu", "xgboost")
+
+
+@cache
+def source_digest(*folders: Path) -> str:
+    digest = hashlib.sha256(__version__.encode())
+    for folder in folders:
+        for path in sorted(folder.rglob("*")):
+            if (
+                path.suffix in (".py", ".sql", ".yml", ".csv", ".html", ".js", ".css")
+                and "target" not in path.parts[-4:]
+            ):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:20]
+
+
+@cache
+def code_digest() -> str:
+    """Work is cached by its inputs, and the code that did it is one of them."""
+    package, versions = Path(__file__).parent, []
+    for library in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions.append(version(library))
+    return files.digest(source_digest(package, package.parent / "ml", shipped("dbt_models")), versions)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Choices made for one run. Whatever is left empty comes from the home's settings."""
+
+    method: str = ""
+    line: str = ""
+    regime: str = ""
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Market:
+    """A home's inputs at one moment, so that a load or an edit cannot reach a run half way."""
+
+    home: Home
+    settings: Settings
+    loads: list[Load]
+    entries: list[Entry]
+    decisions: list[Decision]
+    overrides: list[Override]
+
+    @classmethod
+    def read(cls, home: Home) -> "Market":
+        loads = ledger.standing(ledger.read(home.require()))
+        if not loads:
+            raise UserError(f"{home.root} holds no returns. Add some with `solvigil load`.")
+        entries = read_entries(home / "register.csv") if (home / "register.csv").exists() else []
+        decisions, overrides = read_decisions(home / "decisions.csv"), read_overrides(home / "overrides.csv")
+        return cls(home, settings.read(home), loads, entries, decisions, overrides)
+
+    @cached_property
+    def calendar(self) -> dict[int, bool]:
+        """Each quarter in which somebody filed, and whether at least half of the active insurers did."""
+        path = self.home / "cache" / f"calendar-{files.digest([load.key for load in self.loads], self.entries)}.json"
+        if not path.exists():
+            with database.connect() as connection:
+                figures.define(connection, self.home, self.loads, ledger.register(self.home, self.loads, self.entries))
+                files.write_json(path, connection.execute(figures.CALENDAR).fetchall())
+        return dict(files.read_json(path))
+
+    @property
+    def latest_quarter(self) -> int:
+        if not self.calendar:
+            raise UserError("Every return loaded is all zeros, so nobody has filed. Load returns with figures.")
+        return max(quarter for quarter, is_full in self.calendar.items() if is_full)
+
+    def line(self, asked: str, as_of: int) -> str:
+        lines = {line for load in self.loads for line, first in load.lines.items() if first <= as_of}
+        if not (asked := asked or self.settings["line"]):
+            return lines.pop() if len(lines) == 1 else TOTAL
+        if line_key(asked) not in {*lines, TOTAL}:
+            raise UserError(
+                f"No line '{asked}' is loaded up to {quarters.label(as_of)}. Use one of {', '.join(sorted(lines))}."
+            )
+        return line_key(asked)
+
+    def plan(self, request: Request, quarter: int | None = None) -> "Plan":
+        as_of = self.latest_quarter if quarter is None else quarter
+        method = request.method or self.settings["method"]
+        settings.refuse_unknown([method], settings.METHODS, "method")
+        implied = next((load.regime for load in ledger.standing(self.loads, as_of) if load.regime), "generic")
+        regime = request.regime or ("iran" if method == "published" else self.settings["regime"] or implied)
+        seed = self.settings["seed"] if request.seed is None else request.seed
+        return Plan(
+            self, as_of, method, self.line(request.line, as_of), regimes.read(regime, self.home.root), seed, request
+        )
+
+    def no_returns(self, quarter: int) -> str:
+        earlier = [each for each in self.calendar if each < quarter]
+        hint = f"The last before it is {quarters.label(max(earlier))}" if earlier else "They start later"
+        return f"Nobody filed a return for {quarters.label(quarter)}. {hint}."
+
+
+@dataclass(frozen=True)
+class Plan:
+    market: Market
+    as_of: int
+    method: str
+    line: str
+    regime: Regime
+    seed: int
+    request: Request
+
+    @property
+    def home(self) -> Home:
+        return self.market.home
+
+    @property
+    def settings(self) -> Settings:
+        return self.market.settings
+
+    @property
+    def period(self) -> str:
+        return quarters.label(self.as_of)
+
+    def at(self, quarter: int) -> "Plan":
+        return replace(self, as_of=quarter)
+
+    @cached_property
+    def loads(self) -> list[Load]:
+        return ledger.standing(self.market.loads, self.as_of)
+
+    @property
+    def simulated(self) -> bool:
+        return any(load.simulated for load in self.loads)
+
+    @cached_property
+    def register(self) -> Register:
+        return ledger.register(self.home, self.loads, self.market.entries)
+
+    @cached_property
+    def calendar(self) -> dict[int, bool]:
+        return {quarter: is_full for quarter, is_full in self.market.calendar.items() if quarter <= self.as_of}
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for decision in self.market.decisions if decision.quarter <= self.as_of]
+
+    @property
+    def overrides(self) -> list[Override]:
+        return [override for override in self.market.overrides if override.start <= self.as_of]
+
+    @property
+    def recorded_settings(self) -> Settings:
+        """Those that shape results. The rest say only where and when to work, and may hold passwords."""
+        return {name: self.settings[name] for name in ("market", "currency", "peers", "forecast", "watchlist", "tests")}
+
+    @property
+    def currency(self) -> str:
+        return self.settings["currency"] or next((load.currency for load in self.loads if load.currency), "")
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """A digest of each kind of input, as of this quarter. A result is stale once one of them differs."""
+        periods = sorted(each for each in ledger.period_digests(self.loads).items() if each[0] <= self.as_of)
+        return {
+            "returns": files.digest(periods, self.simulated),
+            "register": files.digest(self.register.entries),
+            "decisions": files.digest(self.decisions),
+            "overrides": files.digest(self.overrides),
+            "settings": files.digest(self.recorded_settings, self.regime, self.seed),
+        }
+
+    @cached_property
+    def ratios_key(self) -> str:
+        """Of everything that the dbt models read."""
+        data = [self.inputs[name] for name in ("returns", "register", "decisions")]
+        regime = self.regime.minimum, self.regime.proxy
+        return files.digest(code_digest(), data, self.as_of, self.method, self.line, regime, self.settings["tests"])
+
+    @cached_property
+    def key(self) -> str:
+        return files.digest(self.ratios_key, self.inputs, self.settings["tracking"])

@@ -1,0 +1,46 @@
+"""One self-contained HTML page from a template, in which all text is escaped."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from solvigil import __version__
+from solvigil.plan import Plan
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def number(value: Any, digits: int = 0, unit: str = "") -> str:
+    return "–" if pd.isna(value) else f"{round(value, digits) + 0:,.{digits}f}{unit}".replace("-", "−")
+
+
+def words(name: Any) -> str:
+    return "" if pd.isna(name) else str(name).replace("_", " ")
+
+
+def records(table: pd.DataFrame | None) -> list[dict[str, Any]]:
+    """Rows with None for whatever is undefined."""
+    return [] if table is None else table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def market_name(plan: Plan) -> str:
+    name = plan.settings["market"]
+    return (f"{name} (simulated)" if name else "Simulated market") if plan.simulated else name
+
+
+def render(path: Path, template: str, plan: Plan, **context: Any) -> None:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": number, "words": words}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
+    page = environment.get_template(template).render(
+        plan=plan, market=market_name(plan), version=__version__, **context
+    )
+    path.write_text(page, encoding="utf-8")

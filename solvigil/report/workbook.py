@@ -1,0 +1,139 @@
+"""The pack's tables as a formatted workbook. Text is always written as text, never as a formula or a link."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from solvigil import UserError, __version__, definitions
+from solvigil.report.material import Material
+from solvigil.report.page import market_name, words
+
+MAX_ROWS = 1_048_570
+_SHADES = {"act": "#F6D5C2", "watch": "#FBE9C0", "unknown": "#E4E4E4"}
+_WIDE = {
+    "reasons": 90,
+    "reason": 70,
+    "message": 80,
+    "drivers": 70,
+    "source": 50,
+    "label": 45,
+    "nearest_peers": 60,
+    "detail": 110,
+}
+
+
+class Book:
+    def __init__(self, workbook: Any, banner: str) -> None:
+        self.workbook, self.banner = workbook, banner
+        self.formats = {
+            name: workbook.add_format({"valign": "top", **style})
+            for name, style in {
+                "header": {"bold": True, "font_color": "white", "bg_color": "#16324F", "text_wrap": True},
+                "title": {"bold": True, "font_size": 13},
+                "text": {},
+                "wrapped": {"text_wrap": True},
+                "whole": {"num_format": "#,##0"},
+                "decimal": {"num_format": "#,##0.0"},
+                "fine": {"num_format": "0.000"},
+            }.items()
+        }
+
+    def _free_name(self, wanted: str) -> str:
+        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted)[:31].strip() or "Sheet"
+        taken, name, copy = {each.lower() for each in self.workbook.sheetnames} | {"history"}, stem, 1
+        while name.lower() in taken:
+            copy += 1
+            name = f"{stem[:24]} ({copy})"
+        return name
+
+    def _format(self, name: str, column: pd.Series) -> tuple[int, Any]:
+        if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
+            longest = column.dropna().astype(str).str.len().max() if column.notna().any() else 0
+            return _WIDE.get(name, min(45, max(12, longest + 3))), self.formats["wrapped" if name in _WIDE else "text"]
+        size = column.astype(float).abs().max()
+        style = (
+            "whole"
+            if pd.api.types.is_integer_dtype(column) or size >= 1e5
+            else "fine"
+            if size <= 1 or name == "value"
+            else "decimal"
+        )
+        return 18 if size >= 1e8 else 13, self.formats[style]
+
+    def add(self, name: str, table: pd.DataFrame, title: str = "", plain: bool = False) -> None:
+        """With `plain`, the header is the table's own names on the first row, as a program expects."""
+        if len(table) > MAX_ROWS:
+            raise UserError(f"{name} has {len(table):,} rows, more than Excel holds. Export it as .csv or .parquet.")
+        sheet, top = self.workbook.add_worksheet(self._free_name(name)), 0 if plain else 2
+        if not plain:
+            sheet.write_string(0, 0, f"{title or name}. {self.banner}", self.formats["title"])
+        for index, column in enumerate(table.columns):
+            sheet.set_column(index, index, *self._format(column, table[column]))
+            sheet.write_string(top, index, column if plain else words(column).capitalize(), self.formats["header"])
+        for number, row in enumerate(table.astype(object).where(table.notna(), None).itertuples(index=False), top + 1):
+            for index, cell in enumerate(row):
+                if cell is not None:
+                    (sheet.write_string if isinstance(cell, str) else sheet.write)(number, index, cell)
+        sheet.freeze_panes(top + 1, list(table).index("insurer") + 1 if "insurer" in table else 0)
+        sheet.autofilter(top, 0, top + len(table), table.shape[1] - 1)
+        sheet.set_landscape()
+        sheet.set_paper(9)
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(top)
+        for status, colour in _SHADES.items() if "status" in table and len(table) else ():
+            column, shade = list(table).index("status"), self.workbook.add_format({"bg_color": colour})
+            rule = {"type": "cell", "criteria": "==", "value": f'"{status}"', "format": shade}
+            sheet.conditional_format(top + 1, column, top + len(table), column, rule)
+
+
+@contextmanager
+def book(path: Path, banner: str = "") -> Iterator[Book]:
+    # In memory, or xlsxwriter would pass confidential figures through the system's temporary folder.
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as workbook:
+        yield Book(workbook, banner)
+
+
+def write_workbook(path: Path, material: Material) -> None:
+    plan, names = material.plan, material.watchlist["insurer"]
+    ratios = material.latest.pivot(index="insurer", columns="ratio", values="value")
+    ratios = ratios.reindex(
+        names[names.isin(ratios.index)], columns=[name for name in definitions.RATIOS if name in ratios]
+    )
+    about = [
+        ("Regime", f"{plan.regime.name}. {plan.regime.source}"),
+        *([("Solvency ratio", plan.regime.proxy.label)] if plan.regime.proxy else []),
+        (
+            "Units",
+            "Ratios are in percent, probabilities from 0 to 1, and amounts in currency units. Empty is undefined.",
+        ),
+        *(("Note", remark) for remark in material.remarks),
+        *((load.file, f"SHA-256 {load.sha256}") for load in plan.loads),
+        ("Made by", f"Solvigil {__version__}, seed {plan.seed}"),
+    ]
+    tables = {
+        "Watchlist": material.watchlist,
+        "Reasons": material.table("watchlist", "reasons"),
+        "Latest ratios": ratios.reset_index(),
+        "Forecasts": material.table("forecasts", "forecasts"),
+        "Forecast record": material.table("forecasts", "scores"),
+        "Peer groups": material.table("peer_groups", "groups"),
+        "Market": material.warehouse("market"),
+        "Filing": material.warehouse("filings"),
+        "All queries": material.queries.tail(MAX_ROWS),
+        "About": pd.DataFrame(about, columns=["subject", "detail"]),
+    }
+    with book(path, ", ".join(filter(None, [market_name(plan), f"{words(plan.line)} as of {plan.period}"]))) as sheets:
+        for name, table in tables.items():
+            if table is not None:
+                sheets.add(name, table)
+        # Names and decisions are the analyst's own housekeeping, and name other insurers.
+        to_send = material.open_queries[~material.open_queries["rule"].isin(["similar_name", "unmatched_decision"])]
+        for insurer, rows in to_send.groupby("current_name"):
+            letter = rows[["period", "line", "item", "message", "source"]].sort_values("period", kind="stable")
+            letter = letter.assign(line=letter["line"].map(words), item=letter["item"].map(words), reply="")
+            sheets.add(f"Q {insurer}", letter, f"Queries for {insurer}")

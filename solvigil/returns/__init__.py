@@ -1,0 +1,1 @@
+"""Reading returns from files, and keeping every version of them."""

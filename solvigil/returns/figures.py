@@ -1,0 +1,99 @@
+"""The figures that stand: every load's, under the register's names, with the latest version of each."""
+
+from collections.abc import Iterable
+
+from solvigil import UserError, database, quarters
+from solvigil.database import Connection
+from solvigil.home import Home
+from solvigil.returns.items import name_key
+from solvigil.returns.ledger import Load
+from solvigil.returns.register import Register
+
+PERIOD = "(quarter // 4) || 'Q' || (quarter % 4 + 1)"
+KEY = "insurer, quarter, line, item"
+
+
+def stored(home: Home, loads: Iterable[Load], table: str = "figures") -> str:
+    """SQL for one table of several loads, each row with its load's number."""
+    return " union all ".join(
+        f"select *, {load.number} as load, {database.literal(load.basis)} as basis "
+        f"from {database.parquet(home / 'loads' / load.key / f'{table}.parquet')}"
+        for load in loads
+    )
+
+
+def name_insurers(connection: Connection, filed: str, register: Register) -> dict[str, str]:
+    """Create `versions`, the filed rows with an `insurer`. Returns each insurer by its name's key."""
+    spellings = connection.execute(f"select filed_as from ({filed}) group by filed_as order by min(quarter), filed_as")
+    names: dict[str, str] = {}
+    rows = [
+        (spelling, names.setdefault(name_key(spelling), register.name(spelling) or spelling))
+        for (spelling,) in spellings.fetchall()
+    ]
+    database.insert(connection, "names", "filed_as text, insurer text", rows)
+    connection.execute(f"create or replace view versions as select * from ({filed}) join names using (filed_as)")
+    return names
+
+
+def refuse_conflicts(connection: Connection, where: str = "true") -> None:
+    clash = connection.execute(
+        f"select {KEY} from versions where {where} group by load, {KEY} "
+        "having max(value) - min(value) > 1e-9 * max(abs(value)) order by all limit 1"
+    ).fetchone()
+    if clash:
+        (low, first), *_, (high, second) = connection.execute(
+            f"select value, source from versions where ({KEY}) = (?, ?, ?, ?) order by value", clash
+        ).fetchall()
+        insurer, quarter, line, item = clash
+        raise UserError(
+            f"{insurer} has two values for {item} ({line}) in {quarters.label(quarter)}: {low:,.2f} at {first} and "
+            f"{high:,.2f} at {second}. Keep one or, if they are two insurers, give them different names in the register."
+        )
+
+
+def define(connection: Connection, home: Home, loads: list[Load], register: Register) -> dict[str, str]:
+    """Create the views `versions` and `figures`."""
+    names = name_insurers(connection, stored(home, loads), register)
+    shared = "insurer in (select insurer from names group by insurer having count(*) > 1)"
+    respelt = connection.execute(f"select count(*) from names where {shared}").fetchall()[0][0]
+    if respelt:
+        refuse_conflicts(connection, shared)
+    seen: set[int] = set()
+    overlap: set[int] = set()
+    for load in loads:
+        overlap |= seen & set(load.quarters)
+        seen |= set(load.quarters)
+    # Only quarters loaded twice, and insurers spelt twice, can hold two versions of a figure.
+    contested = f"(quarter in ({', '.join(map(str, sorted(overlap))) or -1}) or {shared if respelt else 'false'})"
+    connection.execute(f"""
+        create or replace view figures as
+        select * from versions where not {contested}
+        union all
+        select * from (
+            select * from versions where {contested}
+            qualify (value, is_nil, basis) = first((value, is_nil, basis)) over (partition by {KEY} order by load desc)
+        )
+        qualify row_number() over (partition by {KEY} order by load, source) = 1
+    """)
+    return names
+
+
+# A quarter is full when at least half of those who filed in the year up to it filed for it.
+CALENDAR = """
+    with filed as (select distinct insurer, quarter from figures where value != 0)
+    select periods.quarter, 2 * count(*) filter (filed.quarter = periods.quarter) >= count(distinct insurer) as is_full
+    from (select distinct quarter from filed) as periods
+    join filed on filed.quarter between periods.quarter - 4 and periods.quarter
+    group by periods.quarter
+    order by periods.quarter
+"""
+
+# Each figure that a later load gave another value.
+CHANGES = f"""
+    select insurer, {PERIOD} as period, line, item, lag(value) over history as old_value, value as new_value,
+        lag(source) over history as old_source, source as new_source, load
+    from versions
+    window history as (partition by {KEY} order by load)
+    qualify old_value != new_value and lag(load) over history < load
+    order by load, insurer, period, line, item
+"""

@@ -1,0 +1,36 @@
+"""The items of a return, and the keys by which names and labels are compared."""
+
+import csv
+import re
+import unicodedata
+from typing import Any
+
+from solvigil import shipped
+
+with (shipped("dbt_models") / "seeds" / "items.csv").open(encoding="utf-8") as _file:
+    IS_FLOW = {row["item"]: row["is_flow"] == "true" for row in csv.DictReader(_file)}
+
+TOTAL = "total"
+
+
+def tidy(cell: Any) -> str:
+    """A cell as text, without the stray spaces and guards that spreadsheets add."""
+    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+    return re.sub(r'^="(.*)"$|^\'([=+@-].*)$', lambda match: match[1] or match[2] or "", text)
+
+
+def name_key(name: Any) -> str:
+    """Names that differ only in case, accents, spacing or the style of apostrophe are one name."""
+    letters = unicodedata.normalize("NFKD", tidy(name).casefold().replace("’", "'"))
+    return re.sub("[\u0300-\u036f]", "", letters)
+
+
+def label_key(label: Any) -> str:
+    """A column's or a line's label in snake case."""
+    return re.sub(r"[\W_]+", "_", name_key(label).replace("'", "")).strip("_")
+
+
+def line_key(label: Any) -> str:
+    key = label_key(label)
+    return TOTAL if key in ("", "all", "all_lines", "all_classes", "totals", "grand_total") else key

@@ -1,0 +1,129 @@
+"""Simulated insurers' books, quarter by quarter, with balance sheets that balance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+MODELS = pd.DataFrame(
+    [
+        ("commercial", 0.54, 0.28, 0.35, 3.0, 0.80),
+        ("health", 0.83, 0.13, 0.05, 1.9, 0.78),
+        ("motor", 0.70, 0.34, 0.15, 1.7, 0.58),
+        ("micro", 0.38, 0.54, 0.10, 2.3, 0.66),
+        ("mutual", 0.72, 0.17, 0.20, 4.5, 0.88),
+        ("price-led", 0.92, 0.22, 0.25, 1.4, 0.52),
+    ],
+    columns=["name", "loss", "expense", "ceded", "solvency", "liquid"],
+).set_index("name")
+
+SEASON = np.array([1.25, 0.9, 0.95, 0.9])
+CLOSED_AT = 0.7  # the solvency ratio at which an insurer in trouble is shut
+WARM_UP = 12
+
+
+@dataclass(frozen=True)
+class Cast:
+    model: np.ndarray
+    fate: np.ndarray
+    turn: np.ndarray  # the step at which the fate begins
+
+
+def keep_accounts(
+    cast: Cast, quarters: int, first: int, random: np.random.Generator
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each quarter's own flows and closing balances, and the step at which each insurer failed (or -1)."""
+    count, model = len(cast.model), MODELS.iloc[cast.model]
+
+    def noise(deviation: float | np.ndarray) -> np.ndarray:
+        return deviation * random.standard_normal(count)
+
+    loss, expense = model["loss"].to_numpy() + noise(0.015), model["expense"].to_numpy() + noise(0.01)
+    ceded, liquid = model["ceded"].to_numpy(), model["liquid"].to_numpy() + noise(0.02)
+    target, volume = model["solvency"].to_numpy() * np.exp(noise(0.08)), 1e8 * np.exp(noise(1.0))
+    volatility = 0.03 * np.exp(noise(0.35))
+    # A decline is some mix of underpriced growth and premium that is never collected.
+    underpricing = random.uniform(0, 1, count)
+    written = [volume * (1 - ceded)] * 4
+    provision, equity, cycle = 1.2 * loss * written[0], target * written[0] * 1.2, np.zeros(count)
+    paid_capital, failed, rows = 0.4 * equity, np.full(count, -1), []
+
+    for step in range(-WARM_UP, quarters):
+        decline = np.where(cast.fate == "slow failure", np.clip((step - cast.turn + 1) / 8, 0, 2), 0)
+        shocked = (cast.fate == "sudden failure") & (step == cast.turn)
+        volume = volume * np.exp(0.012 + noise(0.015) + 0.05 * decline * underpricing)
+        gross = volume * SEASON[(first + step) % 4]
+        written = [*written[1:], gross * (1 - ceded)]
+        earned, cycle = np.mean(written, axis=0), 0.7 * cycle + noise(volatility / 2)
+        claims = (
+            earned * (loss + cycle + noise(volatility) + 0.25 * decline * underpricing).clip(0.05)
+            + 0.9 * shocked * equity
+        )
+        paid = 0.45 * (provision + claims)
+        provision = provision + claims - paid
+        costs = earned * (expense + noise(0.008))
+        unearned = 0.875 * written[3] + 0.625 * written[2] + 0.375 * written[1] + 0.125 * written[0]
+        reinsured = provision * ceded / (1 - ceded)
+        income = (equity + provision + unearned) * liquid * (0.01 + noise(0.002))
+        result = earned - claims - costs
+        before_tax = result + income - 0.2 * decline * (1 - underpricing) * earned
+        profit = before_tax - 0.25 * before_tax.clip(0)
+        required = 1.0 * earned + 0.25 * (provision - 0.5 * shocked * equity).clip(0)
+        # Owners steer towards their target. Those of a failing insurer take dividends and add nothing.
+        owners = 0.3 * (target * required - equity - profit) + noise(0.03) * equity
+        owners = np.where((decline > 0) | shocked, np.minimum(owners, -0.9 * profit.clip(0)), owners)
+        equity = equity + profit + owners if step > 4 - WARM_UP else target * required
+
+        payables, loans = 0.3 * gross * ceded + 0.2 * costs * (1 + 6 * decline * (1 - underpricing)), 0.1 * earned
+        technical = provision + reinsured + unearned
+        liabilities = technical + payables + loans
+        assets = liabilities + equity
+        stuck = 0.22 * decline * (1 - underpricing)
+        own = assets - reinsured
+        liquid_assets = own * (liquid * (1 - stuck) + noise(0.008))
+        receivables = own * (0.4 * (1 - liquid) + liquid * stuck) * np.exp(noise(0.03))
+        current = liquid_assets + receivables
+        books = {
+            "gross_written_premium": gross,
+            "gross_direct_premium": 0.97 * gross,
+            "inward_reinsurance_premium": 0.03 * gross,
+            "ceded_premium": gross * ceded,
+            "net_written_premium": written[3],
+            "net_earned_premium": earned,
+            "gross_claims_paid": paid / (1 - ceded),
+            "net_claims_paid": paid,
+            "gross_claims_incurred": claims / (1 - ceded),
+            "net_claims_incurred": claims,
+            "net_commission": 0.35 * costs,
+            "operating_expenses": 0.65 * costs,
+            "underwriting_profit": result,
+            "investment_income": income,
+            "profit_before_tax": before_tax,
+            "net_profit": profit,
+            "total_assets": assets,
+            "total_liabilities": liabilities,
+            "equity": equity,
+            "paid_capital": paid_capital,
+            "cash": 0.15 * liquid_assets * np.exp(noise(0.15)),
+            "liquid_assets": liquid_assets,
+            "current_assets": current,
+            "non_current_assets": assets - current,
+            "current_liabilities": payables + unearned + 0.6 * provision,
+            "long_term_liabilities": loans,
+            "tangible_assets": 0.5 * (own - current),
+            "premium_receivables": receivables,
+            "reinsurance_payables": 0.3 * gross * ceded,
+            "total_payables": payables,
+            "technical_provisions": technical,
+            "gross_claims_provision": provision + reinsured,
+            "net_claims_provision": provision,
+            "reinsurers_share_of_provisions": reinsured,
+            "available_capital": equity - 0.05 * receivables,
+            "required_capital": required,
+        }
+        absent = ((cast.fate == "enters") & (step < cast.turn)) | ((cast.fate == "exits") & (step >= cast.turn))
+        filing = ~absent & (failed < 0)
+        if step >= 0:
+            rows.append(pd.DataFrame({"insurer": np.arange(count), "quarter": first + step, **books})[filing])
+            failed[filing & ((decline > 0) | shocked) & (books["available_capital"] < CLOSED_AT * required)] = step
+    return pd.concat(rows, ignore_index=True), failed

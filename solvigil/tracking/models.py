@@ -1,0 +1,79 @@
+"""Models in MLflow's format. None is a pickle, so each opens safely and outlives changes to this code."""
+
+import json
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Saver = Callable[[Path], None]
+
+_TRUSTED = [
+    "numpy.dtype",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.tree._tree.Tree",
+    "xgboost.core.Booster",
+    "xgboost.sklearn.XGBRegressor",
+]
+
+
+def learner(pipeline: Any) -> Saver:
+    def save(path: Path) -> None:
+        import mlflow.sklearn
+        import xgboost
+
+        # Left to infer its requirements, MLflow loads the model in a new process, which takes ten seconds.
+        needs = [*(f"{name}=={version(name)}" for name in ("scikit-learn", "skops")), f"xgboost=={xgboost.__version__}"]
+        mlflow.sklearn.save_model(
+            pipeline, str(path), serialization_format="skops", skops_trusted_types=_TRUSTED, pip_requirements=needs
+        )
+
+    return save
+
+
+def _arrays(arrays: dict[str, Any]) -> Saver:
+    def save(path: Path) -> None:
+        from mlflow.models import Model
+
+        path.mkdir()
+        np.savez(path / "arrays.npz", **arrays)
+        flavour = {"loader_module": __name__, "data": "arrays.npz"}
+        Model().add_flavor("python_function", **flavour).save(str(path / "MLmodel"))
+
+    return save
+
+
+def network(fusion: Any) -> Saver:
+    weights = {name: tensor.numpy() for name, tensor in fusion.network.state_dict().items()}
+    return _arrays({"architecture": json.dumps(fusion.architecture), **weights})
+
+
+def centres(series: np.ndarray) -> Saver:
+    return _arrays({"centres": series})
+
+
+class _Saved:
+    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self.arrays = arrays
+
+    def predict(self, panel: np.ndarray, params: Any = None) -> np.ndarray:
+        """Group numbers from fused channels, or fused channels from scaled ratios."""
+        if "centres" in self.arrays:
+            from ml.peers import dtw
+
+            return 1 + dtw.distances_to(self.arrays["centres"], dtw.Packed.of(dtw.close_gaps(panel))).argmin(axis=1)
+
+        import torch
+
+        from ml.peers.network import FusionNetwork
+
+        fusion = FusionNetwork(**json.loads(str(self.arrays["architecture"])))
+        fusion.load_state_dict({name: torch.as_tensor(self.arrays[name]) for name in fusion.state_dict()})
+        return fusion(torch.as_tensor(panel, dtype=torch.float32)).detach().numpy()
+
+
+def _load_pyfunc(path: str) -> _Saved:
+    """MLflow calls this by name."""
+    return _Saved(dict(np.load(path)))

@@ -1,0 +1,1 @@
+"""The dbt project, built in a DuckDB file that belongs to one run."""
