@@ -17,10 +17,10 @@ from solvigil.workspace import workspace
 class Solvigil(dg.ConfigurableResource):
     """Whatever is left empty comes from the home's settings."""
 
-    home: str = Field("", description="The market's folder.")
-    method: str = Field("", description="supervisory or published.")
-    line: str = Field("", description="A line of business, or total.")
-    regime: str = Field("", description="A regime's name, or a file in the home.")
+    home: str = Field(default="", description="The market's folder.")
+    method: str = Field(default="", description="supervisory or published.")
+    line: str = Field(default="", description="A line of business, or total.")
+    regime: str = Field(default="", description="A regime's name, or a file in the home.")
     seed: int | None = None
 
     _stack: ExitStack = PrivateAttr()

@@ -35,7 +35,7 @@ def _require_free(port: int, option: str) -> None:
         socket.create_server((HOST, port)).close()
     except OSError as error:
         raise UserError(
-            f"Port {port} is busy ({os.strerror(error.errno or 0)}). Stop what uses it, or choose another with {option}."
+            f"Port {port} is busy ({os.strerror(error.errno or 0)}). Stop what uses it, or pick another with {option}."
         ) from None
 
 
@@ -132,7 +132,8 @@ def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -
                 processes,
                 list(ports.values()),
                 lambda: say(
-                    f"Dagster: http://{HOST}:{port}\nMLflow:  {mlflow_url}\nInbox:   {home / 'inbox'}\nCtrl-C stops them."
+                    f"Dagster: http://{HOST}:{port}\nMLflow:  {mlflow_url}\n"
+                    f"Inbox:   {home / 'inbox'}\nCtrl-C stops them."
                 ),
             )
 

@@ -89,8 +89,8 @@ def published(context: dg.AssetExecutionContext, solvigil: Solvigil) -> dg.Mater
 
 
 class Replay(dg.Config):
-    events: str = Field("", description="A file with the columns insurer, date and event.")
-    start: str = Field("", description="The first origin to score, such as 2023Q1.")
+    events: str = Field(default="", description="A file with the columns insurer, date and event.")
+    start: str = Field(default="", description="The first origin to score, such as 2023Q1.")
 
 
 @dg.asset(group_name="validation", deps=["figures"], kinds={"mlflow"}, partitions_def=QUARTERS)

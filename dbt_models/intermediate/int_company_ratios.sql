@@ -1,4 +1,7 @@
-with statements as (select * from {{ ref('int_statements') }} where line = 'total'),
+with statements as (
+    select * from {{ ref('int_statements') }}
+    where line = 'total'
+),
 
 year_ago as (
     select
@@ -14,8 +17,8 @@ ratios as (
     select
         insurer,
         quarter,
-        line,
-        basis,
+        statements.line,
+        statements.basis,
         {{ percent('liquid_assets', 'total_assets') }} as liquid_assets_to_assets,
         {{ percent('premium_receivables', 'total_assets') }} as receivables_to_assets,
         {{ percent('net_profit', 'paid_capital') }} as return_on_paid_capital,

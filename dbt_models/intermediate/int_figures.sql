@@ -11,7 +11,8 @@ with decided as (
     from {{ ref('stg_figures') }} as figures
     inner join {{ source('inputs', 'decisions') }} as decisions
         on figures.filer = decisions.insurer and figures.quarter = decisions.quarter
-    where figures.line = coalesce(decisions.line, figures.line) and figures.item = coalesce(decisions.item, figures.item)
+    where
+        figures.line = coalesce(decisions.line, figures.line) and figures.item = coalesce(decisions.item, figures.item)
     qualify row_number() over (
         partition by figures.filer, figures.quarter, figures.line, figures.item
         order by decisions.item is null, decisions.line is null, decisions.position desc

@@ -73,7 +73,12 @@ history as (
     window so_far as (partition by spine.insurer order by spine.quarter)
 ),
 
-exits as (select distinct insurer, exited from {{ ref('int_lineage') }})
+exits as (
+    select distinct
+        insurer,
+        exited
+    from {{ ref('int_lineage') }}
+)
 
 select
     history.insurer,
@@ -89,7 +94,8 @@ select
             then
                 (history.quarter - coalesce(history.latest_return, history.start)) % 4 = 0
                 and history.quarter - (
-                    select max(earlier.quarter) from calendar as earlier where earlier.quarter <= history.quarter
+                    select max(earlier.quarter) from calendar as earlier
+                    where earlier.quarter <= history.quarter
                 ) < 4
         else coalesce(calendar.is_full or history.quarter = history.as_of, false)
     end as is_missed

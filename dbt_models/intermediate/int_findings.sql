@@ -3,7 +3,10 @@ with findings as (
     union all
     select * from {{ ref('check_copies') }}
     union all
-    select * from {{ ref('check_movements') }}
+    -- That a copied return's figures are stale goes without saying.
+    select movements.* from {{ ref('check_movements') }} as movements
+    left join {{ ref('check_copies') }} as copies using (filer, quarter, line)
+    where movements.rule != 'stale_value' or copies.rule is null
     union all
     select * from {{ ref('check_plausibility') }}
     union all

@@ -41,16 +41,25 @@ left_out as (
         on merged.filer = survivor.filer and merged.line = survivor.line and absorbed.quarter = survivor.quarter
     where absorbed.quarter < lineage.joined and merged.quarter - absorbed.quarter < merged.year_quarter
     qualify
-        row_number() over (partition by lineage.filer, absorbed.line order by merged.quarter asc, absorbed.quarter desc) = 1
+        row_number() over (partition by lineage.filer, absorbed.line order by merged.quarter asc, absorbed.quarter desc)
+        = 1
         and not coalesce(
             lineage.ytd_includes_predecessor,
             merged.premium
-            > (survivor.premium + absorbed.premium) * merged.year_quarter / absorbed.year_quarter - absorbed.premium / 2,
+            > (survivor.premium + absorbed.premium) * merged.year_quarter / absorbed.year_quarter
+            - absorbed.premium / 2,
             true
         )
 ),
 
-returns as (select distinct filer, quarter, line, year_quarter from figures),
+returns as (
+    select distinct
+        filer,
+        quarter,
+        line,
+        year_quarter
+    from figures
+),
 
 parts as (
     -- Once the successor files, its return speaks for both.
@@ -102,7 +111,13 @@ joined as (
 )
 
 select
-    joined.* exclude (members, value),
+    joined.insurer,
+    joined.quarter,
+    joined.line,
+    joined.item,
+    joined.is_flow,
+    joined.basis,
+    joined.year_quarter,
     -- Before a merger the history is the sum of both, and so unknown when either is missing.
     case when joined.members >= (
         select count(*)

@@ -11,16 +11,16 @@ with ratios as (
         {{ percent('this.net_claims_incurred + this.expenses', 'this.premium') }} as combined_ratio,
         {{ percent('this.net_claims_paid', 'this.net_claims_incurred') }} as claims_payout_ratio,
         {{ percent('this.net_written_premium', 'this.gross_written_premium') }} as retention_ratio,
-        {{ percent('this.gross_written_premium', 'prior.gross_written_premium') }} - 100 as premium_growth,
-        {{ percent('this.net_written_premium', 'prior.net_written_premium') }} - 100 as change_in_net_premium,
+        {{ percent('this.gross_written_premium', 'earlier.gross_written_premium') }} - 100 as premium_growth,
+        {{ percent('this.net_written_premium', 'earlier.net_written_premium') }} - 100 as change_in_net_premium,
         {{ percent(
             'this.net_claims_incurred + this.expenses - this.investment_income
-            + prior.net_claims_incurred + prior.expenses - prior.investment_income',
-            'this.premium + prior.premium'
+            + earlier.net_claims_incurred + earlier.expenses - earlier.investment_income',
+            'this.premium + earlier.premium'
         ) }} as two_year_operating_ratio
     from {{ ref('int_underwriting') }} as this
-    left join {{ ref('int_underwriting') }} as prior
-        on this.insurer = prior.insurer and this.quarter - 4 = prior.quarter and this.basis = prior.basis
+    left join {{ ref('int_underwriting') }} as earlier
+        on this.insurer = earlier.insurer and this.quarter - 4 = earlier.quarter and this.basis = earlier.basis
 )
 
 select * from ratios

@@ -10,7 +10,7 @@ with recursive chain as (
     select
         chain.filer,
         register.successor,
-        chain.steps + 1
+        chain.steps + 1 as steps
     from chain
     inner join {{ ref('stg_register') }} as register on chain.insurer = register.filer
     where register.successor is not null

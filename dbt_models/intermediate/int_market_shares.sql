@@ -9,7 +9,10 @@ with premiums as (
     group by all
 ),
 
-direct as (select distinct insurer from {{ ref('int_lineage') }} where not is_reinsurer),
+direct as (
+    select distinct insurer from {{ ref('int_lineage') }}
+    where not is_reinsurer
+),
 
 -- An insurer whose next return is not yet due counts at its latest. One that has missed a return does not.
 members as (

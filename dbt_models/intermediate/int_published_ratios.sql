@@ -12,14 +12,19 @@ with filed as (
     group by figures.filer, figures.quarter, figures.line
 ),
 
+insurers as (select distinct insurer from filed),
+
 periods as (
-    select distinct quarter, line
+    select distinct
+        quarter,
+        line
     from filed
     where (
-        select least(
-            count(market.gross_written_premium), count(market.net_claims_paid),
-            count(market.net_claims_incurred), count(market.underwriting_profit)
-        ) > 0
+        select
+            least(
+                count(market.gross_written_premium), count(market.net_claims_paid),
+                count(market.net_claims_incurred), count(market.underwriting_profit)
+            ) > 0
         from filed as market
     )
 ),
@@ -34,7 +39,7 @@ filled as (
         greatest(coalesce(filed.net_claims_incurred, 0), 0) as incurred,
         coalesce(filed.underwriting_profit, 0) as profit,
         greatest(premium - incurred - profit, 0) as expenses
-    from (select distinct insurer from filed) as insurers
+    from insurers
     cross join periods
     left join filed using (insurer, quarter, line)
 ),

@@ -1,10 +1,19 @@
 with run as (select * from {{ source('inputs', 'run') }}),
 
 quarantine as (
-    select distinct filer, quarter, line, item from {{ ref('int_findings') }} where is_quarantined
+    select distinct
+        filer,
+        quarter,
+        line,
+        item
+    from {{ ref('int_findings') }}
+    where is_quarantined
 ),
 
-whole_returns as (select * from quarantine where item is null),
+whole_returns as (
+    select * from quarantine
+    where item is null
+),
 
 figures as (
     select

@@ -1,7 +1,7 @@
 with statements as (
     select statements.*
     from {{ ref('int_statements') }} as statements
-    inner join {{ source('inputs', 'run') }} as run using (line)
+    inner join {{ source('inputs', 'run') }} using (line)
 ),
 
 -- The whole market takes one base, by what most insurers report in their latest return.

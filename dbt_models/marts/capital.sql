@@ -18,12 +18,12 @@ prior_years as (
     select
         this.insurer,
         this.quarter,
-        prior.twelve_months as earned_premium
+        earlier.twelve_months as earned_premium
     from {{ ref('flows') }} as this
-    inner join {{ ref('flows') }} as prior using (insurer, line, item)
+    inner join {{ ref('flows') }} as earlier using (insurer, line, item)
     where
         this.line = 'total' and this.item = 'net_earned_premium'
-        and prior.quarter = this.quarter - this.year_quarter
+        and earlier.quarter = this.quarter - this.year_quarter
 ),
 
 measured as (

@@ -15,7 +15,11 @@ findings as (
 
 -- A total summed from classes is quarantined with any of them.
 unusable as (
-    select distinct insurer, quarter from {{ ref('int_insurer_figures') }} where value is null
+    select distinct
+        insurer,
+        quarter
+    from {{ ref('int_insurer_figures') }}
+    where value is null
 ),
 
 filings as (
@@ -51,7 +55,13 @@ counted as (
     group by insurer
 ),
 
-register as (select distinct insurer, is_reinsurer, exited from {{ ref('int_lineage') }})
+register as (
+    select distinct
+        insurer,
+        is_reinsurer,
+        exited
+    from {{ ref('int_lineage') }}
+)
 
 select
     counted.insurer,

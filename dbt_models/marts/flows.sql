@@ -21,7 +21,11 @@ running as (
         list(value) over year as filed_so_far,
         list(year_quarter) over year as quarters_so_far
     from filed
-    where insurer in (select other.insurer from filed as other where other.basis = 'period')
+    where
+        insurer in (
+            select other.insurer from filed as other
+            where other.basis = 'period'
+        )
     window year as (partition by insurer, line, item, last_year_end order by quarter)
 ),
 
@@ -54,9 +58,11 @@ single as (
 rolled as (
     select
         *,
-        case when lag(quarter, 3) over history = quarter - 3 then
-            single_quarter + lag(single_quarter, 1) over history + lag(single_quarter, 2) over history
-            + lag(single_quarter, 3) over history
+        case
+            when lag(quarter, 3) over history = quarter - 3
+                then
+                    single_quarter + lag(single_quarter, 1) over history + lag(single_quarter, 2) over history
+                    + lag(single_quarter, 3) over history
         end as four_quarters
     from single
     window history as (partition by insurer, line, item order by quarter)

@@ -12,7 +12,7 @@ cells as (
         status.insurer,
         figures.line,
         figures.item,
-        string_agg(figures.source, '; ' order by figures.quarter desc, figures.source) filter (
+        string_agg(figures.source, '; ' order by figures.quarter desc, figures.source asc) filter (
             where figures.quarter = status.last_return
             or figures.is_flow and figures.basis = 'period' and figures.quarter > status.last_return - 4
             or figures.is_flow and figures.basis = 'ytd'

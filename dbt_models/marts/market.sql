@@ -46,7 +46,12 @@ filings as (
 select
     filings.quarter,
     filings.filers,
-    totals.* exclude (quarter, writers),
+    totals.gross_premium,
+    totals.is_annualised,
+    totals.loss_ratio,
+    totals.combined_ratio,
+    totals.herfindahl_index,
+    totals.top_five_share,
     filings.solvency[1] as solvency_lower_quartile,
     filings.solvency[2] as solvency_median,
     filings.solvency[3] as solvency_upper_quartile

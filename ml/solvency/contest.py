@@ -34,8 +34,8 @@ class Field:
         return pipeline.predict(rows[list(pipeline.feature_names_in_)]).astype(float)
 
 
-def year_end(quarter: int) -> int:
-    """The latest fourth quarter up to this one. Quarters count as 4 * year + 0..3."""
+def year_end(quarter: Any) -> Any:
+    """The latest fourth quarter up to this one, or to each of these. Quarters count as 4 * year + 0..3."""
     return quarter - (quarter + 1) % 4
 
 

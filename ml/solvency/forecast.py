@@ -155,7 +155,7 @@ def _note(champion: tuple[str, str], learned_interval: bool) -> str:
     centre = (
         'No learner beat "no change" by more than noise, so the central forecast is the current ratio.'
         if champion == PERSISTENCE
-        else f'The {champion[0].replace("_", " ")} on {champion[1]} inputs beat "no change" and gives the central forecast.'
+        else f'The {champion[0].replace("_", " ")} on {champion[1]} inputs beat "no change" and gives the forecast.'
     )
     source = "quantile forests, which beat past errors" if learned_interval else 'the past errors of "no change"'
     return f"{centre} Intervals and probabilities come from {source}."

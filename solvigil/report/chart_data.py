@@ -7,7 +7,7 @@ import pandas as pd
 
 from solvigil import definitions, quarters
 from solvigil.report.material import Material
-from solvigil.report.page import records
+from solvigil.report.page import chance, records
 from solvigil.watchlist.scoring import PILLARS
 
 HISTORY, MAX_QUERIES = 20, 6
@@ -83,6 +83,8 @@ def chart_data(material: Material) -> dict[str, Any]:
             "current_name",
         ),
     }
+    for (row,) in parts["forecast"].values():
+        row["chance"] = chance(row.pop("breach_probability"))
     open_counts = material.open_queries["current_name"].value_counts().to_dict()
     facts = ["insurer", "rank", "status", "score", "previous_rank", "confidence", "claims_headroom", "asset_headroom"]
     facts += ["override_status", "override_reason", "override_owner", "override_expires"]

@@ -16,6 +16,13 @@ def number(value: Any, digits: int = 0, unit: str = "") -> str:
     return "–" if pd.isna(value) else f"{round(value, digits) + 0:,.{digits}f}{unit}".replace("-", "−")
 
 
+def chance(probability: float | None) -> str:
+    """Never 0% or 100%: no forecast is that sure."""
+    if probability is None:
+        return "–"
+    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 def words(name: Any) -> str:
     return "" if pd.isna(name) else str(name).replace("_", " ")
 
@@ -38,7 +45,7 @@ def render(path: Path, template: str, plan: Plan, **context: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "words": words}
+    environment.filters |= {"number": number, "chance": chance, "words": words}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     page = environment.get_template(template).render(
         plan=plan, market=market_name(plan), version=__version__, **context

@@ -22,7 +22,7 @@ _STYLE: Any = {
     "axes.titley": 1.0,  # a fixed title saves measuring every tick to place it
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={COLOURS})",
     "legend.frameon": False,
     "text.parse_math": False,  # a name may have dollar signs in it
 }

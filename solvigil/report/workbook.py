@@ -14,6 +14,15 @@ from solvigil.report.material import Material
 from solvigil.report.page import market_name, words
 
 MAX_ROWS = 1_048_570
+_STYLES: dict[str, dict[str, Any]] = {
+    "header": {"bold": True, "font_color": "white", "bg_color": "#16324F", "text_wrap": True},
+    "title": {"bold": True, "font_size": 13},
+    "text": {},
+    "wrapped": {"text_wrap": True},
+    "whole": {"num_format": "#,##0"},
+    "decimal": {"num_format": "#,##0.0"},
+    "fine": {"num_format": "0.000"},
+}
 _SHADES = {"act": "#F6D5C2", "watch": "#FBE9C0", "unknown": "#E4E4E4"}
 _WIDE = {
     "reasons": 90,
@@ -30,18 +39,7 @@ _WIDE = {
 class Book:
     def __init__(self, workbook: Any, banner: str) -> None:
         self.workbook, self.banner = workbook, banner
-        self.formats = {
-            name: workbook.add_format({"valign": "top", **style})
-            for name, style in {
-                "header": {"bold": True, "font_color": "white", "bg_color": "#16324F", "text_wrap": True},
-                "title": {"bold": True, "font_size": 13},
-                "text": {},
-                "wrapped": {"text_wrap": True},
-                "whole": {"num_format": "#,##0"},
-                "decimal": {"num_format": "#,##0.0"},
-                "fine": {"num_format": "0.000"},
-            }.items()
-        }
+        self.formats = {name: workbook.add_format({"valign": "top", **style}) for name, style in _STYLES.items()}
 
     def _free_name(self, wanted: str) -> str:
         stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted)[:31].strip() or "Sheet"

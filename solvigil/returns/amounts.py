@@ -21,7 +21,7 @@ _NUMBERS = {
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:[{group}]\d\d)*|(?:[{group}]\d{{3}})*)[{group}]\d{{3}})"
         rf"(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
     )
-    for mark, group in (".,", ",.")
+    for mark, group in ((".", ","), (",", "."))
 }
 _UNIT = re.compile(r"\bin\s+(?:\S+\s+)?(thousand|million|billion)s?\b|['’](000)s?\b", re.IGNORECASE)
 

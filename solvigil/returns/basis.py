@@ -28,7 +28,7 @@ def settle(connection: Connection, file: str, stated: str, written: set[str], ha
     """The basis of the figures in `versions`, and any remark on it. `habit` is that of the home's last load."""
     returns, gaps, yearly_gaps, usual_quarter, last_quarter, year_ends = connection.execute(f"""
         with returns as (select distinct insurer, quarter from ({_FLOWS})),
-        gaps as (select quarter, quarter - lag(quarter) over (partition by insurer order by quarter) as gap from returns)
+        gaps as (select *, quarter - lag(quarter) over (partition by insurer order by quarter) as gap from returns)
         select count(*), count(gap), count(*) filter (gap >= 4), mode(quarter % 4 + 1), max(quarter % 4 + 1),
             count(*) filter (quarter % 4 = 3)
         from gaps

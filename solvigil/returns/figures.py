@@ -47,7 +47,7 @@ def refuse_conflicts(connection: Connection, where: str = "true") -> None:
         insurer, quarter, line, item = clash
         raise UserError(
             f"{insurer} has two values for {item} ({line}) in {quarters.label(quarter)}: {low:,.2f} at {first} and "
-            f"{high:,.2f} at {second}. Keep one or, if they are two insurers, give them different names in the register."
+            f"{high:,.2f} at {second}. Keep one or, if they are two insurers, name them apart in the register."
         )
 
 

@@ -11,6 +11,7 @@ from solvigil.settings import find_toml, is_number, read_toml, refuse_unknown
 BASES = ("ytd", "period", "year")
 FORMS = ("table", "sheet-per-insurer", "statistical-book")
 ROLES = ("insurer", "period", "line", "item", "value")
+_KINDS: dict[type, str] = {str: "text in quotes", dict: "a table", list: "a list"}
 
 Sums = dict[str, str | list[str]]
 
@@ -45,7 +46,7 @@ def read(name: str, beside: Path | None = None) -> Layout:
     refuse_unknown(table, [each.name for each in fields(Layout) if each.name != "name"], path)
     for key, value in table.items():
         if not (is_number(value) and value > 0 if key == "unit" else type(value) is type(getattr(blank, key))):
-            wanted = {str: "text in quotes", dict: "a table", list: "a list"}.get(type(getattr(blank, key)), "over 0")
+            wanted = _KINDS.get(type(getattr(blank, key)), "over 0")
             raise UserError(f"{path}: {key} must be {wanted}, not {value!r}.")
     if "register" in table:
         table["register"] = str(path.parent / table["register"])

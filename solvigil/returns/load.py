@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -42,7 +43,7 @@ class Receipt:
     load: Load
     notes: list[str]
     is_new: bool = True
-    changes: list[tuple[object, ...]] = field(default_factory=list)
+    changes: list[tuple[Any, ...]] = field(default_factory=list)
 
     def __str__(self) -> str:
         load = self.load
@@ -125,8 +126,8 @@ def _examine(
     load.basis, remarks = basis.settle(connection, file.name, stated, batch.written, habit)
     if remarks and stated and options.from_inbox and not layout.basis:
         raise UserError(f"{file.name} would be {remarks[0]}. Load it by hand with --basis.")
-    sums = "select quarter, count(*), bit_xor(md5_number(concat_ws('|', filed_as, line, item, value, is_nil))) from figures"
-    for quarter, count, digest in connection.execute(f"{sums} group by all order by all").fetchall():
+    sums = "select quarter, count(*), bit_xor(md5_number(concat_ws('|', filed_as, line, item, value, is_nil)))"
+    for quarter, count, digest in connection.execute(f"{sums} from figures group by all order by all").fetchall():
         load.periods[str(quarter)] = files.digest(digest, load.basis, [t for t in batch.totals if t.quarter == quarter])
         load.figures += count
     load.lines = dict(connection.execute("select line, min(quarter) from figures group by all order by all").fetchall())

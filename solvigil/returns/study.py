@@ -39,7 +39,7 @@ def read_study(sheets: list[Sheet], layout: Layout, labels: File | None, batch: 
         if start not in (0, filled[0]) or len(sheet.rows[0]) != width:
             raise UserError(
                 f"{sheet.prefix} has {filled[-1] + 1} rows of {len(sheet.rows[0])} columns, but {labels.name} lists "
-                f"{len(periods)} periods and the layout {width} items. Give every period a row, with zeros if not filed."
+                f"{len(periods)} periods and the layout {width} items. Give each period a row, of zeros if not filed."
             )
         numbers = range(start, start + len(periods))
         columns = [[sheet.rows[number][index] for number in numbers] for index in range(width)]

@@ -7,10 +7,8 @@ import pandas as pd
 
 from solvigil.quarters import label
 
-Figures = pd.Series
-
 # Each takes the true return and the one before it, and gives the figures as misfiled.
-_MISTAKES: list[tuple[str, Callable[[Figures, Figures], Figures | dict[str, float]]]] = [
+_MISTAKES: list[tuple[str, Callable[[pd.Series, pd.Series], pd.Series | dict[str, float]]]] = [
     ("wrong_unit", lambda true, before: true * 1000),
     ("wrong_unit", lambda true, before: {"net_claims_incurred": true["net_claims_incurred"] * 1000}),
     ("wrong_unit", lambda true, before: (true / 1000).round()),

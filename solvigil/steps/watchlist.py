@@ -16,8 +16,8 @@ from solvigil.watchlist.scoring import Evidence, assess
 
 def _evidence(run: Run) -> Evidence:
     known, forecast = evidence(run), run.get(prospects)
-    tables = (known.read(name) for name in ("_status", "_latest", "_panel"))
-    return Evidence.of(*tables, forecasts=None if forecast.skipped else forecast.read("_champion"))
+    status, latest, panel = (known.read(name) for name in ("_status", "_latest", "_panel"))
+    return Evidence.of(status, latest, panel, None if forecast.skipped else forecast.read("_champion"))
 
 
 @step(depends=lambda plan: plan.inputs["settings"])

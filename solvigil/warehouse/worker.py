@@ -79,7 +79,8 @@ def serve() -> None:
     for line in sys.stdin:
         action, folder, cache, *options = json.loads(line)
         try:
-            answer = {"result": (parse if action == "parse" else build)(Path(folder), Path(cache), *options)}
+            task: Any = parse if action == "parse" else build
+            answer = {"result": task(Path(folder), Path(cache), *options)}
         except Exception as error:
             answer = {"error": str(error)}
         print(json.dumps(answer), file=answers, flush=True)

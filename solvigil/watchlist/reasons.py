@@ -18,6 +18,7 @@ Reason = tuple[str, str]  # words and source
 MOST = 3
 COSTLY = 105  # the top of the combined ratio's usual range
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve"
+_IMPOSSIBLE = "such as negative premium or claims without premium"
 _BASES = {"trailing twelve months": " over twelve months", "year to date": " for the year to date"}
 _REMEMBERED = {
     "no_equity": "equity was not positive",
@@ -40,7 +41,7 @@ def _percent(value: float, limit: float | None = None) -> str:
     """Whole percent, unless that would round a shortfall up to its limit."""
     if limit is not None and value < limit <= round(value):
         return f"{min(round(value, 1), limit - 0.1):,.1f}%"
-    return f"{value:,.0f}%"
+    return f"{round(value):,}%"
 
 
 def _streaks(panel: pd.DataFrame, holds: pd.Series, yearly: pd.Series) -> dict[str, int]:
@@ -80,9 +81,7 @@ class _Case:
 
     def forecast(self) -> Reason:
         row = self.row
-        words = (
-            f"{100 * row['breach_probability']:.0f}% chance of being under the minimum in {label(int(row['target']))}"
-        )
+        words = f"{min(row['breach_probability'], 0.99):.0%} chance of being under the minimum in {label(int(row['target']))}"
         return f"{words} (80% interval {_percent(row['low'])} to {_percent(row['high'])})", self.source(
             "solvency_ratio"
         )
@@ -126,7 +125,7 @@ class _Case:
         if row["under_watch_level"]:
             yield "capital_cover", self.solvency()
         if row["impossible_figures"]:
-            words = f"Impossible figures, such as claims without premium, in {row['impossible_returns']} of its last four returns"
+            words = f"Impossible figures in {row['impossible_returns']} of its last four returns, " + _IMPOSSIBLE
             yield "faulty_returns", (words, own)
         if row["failed_tests"]:
             failed = [name for name, found in self.ratios.items() if found["fails_test"] is True]
@@ -135,15 +134,16 @@ class _Case:
             )
             yield "tests", (f"Fails {count(len(failed), 'absolute test')}: {listed}", self.source(*failed))
         if row["status"] == "watch" and not any(row[name] for name in ACT + WATCH):
+            when = label(int(row["remembered_quarter"]))
             yield (
                 "memory",
                 (
-                    f"Kept on watch: {_REMEMBERED[row['remembered_trigger']]} in {label(int(row['remembered_quarter']))}",
+                    f"Kept on watch: {_REMEMBERED[row['remembered_trigger']]} in {when}",
                     own,
                 ),
             )
         if row["status"] == "unknown" and row["lacks"] and not row["is_quarantined"]:
-            yield "lacks", (f"Cannot be scored on {row['lacks']}, which most of the market can", own)
+            yield "lacks", (f"Cannot be scored on {row['lacks']}: its returns do not give the figures", own)
 
     def indicator(self, name: str) -> Reason | None:
         if name == "capital_cover":
@@ -184,7 +184,7 @@ def explain(table: pd.DataFrame, evidence: Evidence, regime: Regime, settings: S
         ],
         axis=1,
     ).to_dict("index")
-    badness = ratios["raw_value"] * ratios["ratio"].map(lambda name: -definitions.better(name) or 1)
+    badness = ratios["raw_value"] * ratios["ratio"].map(lambda name: -definitions.better(name) or 1).astype(float)
     by_ratio = badness.groupby(ratios["ratio"])
     latest: dict[str, dict[str, Any]] = {}
     for found in ratios.assign(

@@ -85,6 +85,8 @@ def assess(evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFra
     filers = active & status["last_return"].notna()
     expected = (pillars[filers].notna().mean() >= 0.5) & (weights > 0)
     lacking = pillars.isna() & expected
+    # Filing on time is no evidence of health, so with no financial pillar an insurer is never clear.
+    lacking["earnings"] |= pillars.drop(columns="conduct").isna().all(axis=1) & ~lacking.any(axis=1)
     counted = pillars.mask(lacking, float(settings["missing_points"]))
     score = ((counted * weights).sum(axis=1) / (counted.notna() * weights).sum(axis=1)).where(active)
 

@@ -14,7 +14,9 @@ missed as (
             when quarter < last_return then 'missing_return'
             else 'stopped_filing'
         end as rule,
-        case when is_listed then 'the return is all zeros or nil, so it counts as not filed' else 'no return was filed' end
+        case
+            when is_listed then 'the return is all zeros or nil, so it counts as not filed' else 'no return was filed'
+        end
             as absence
     from filings
     where is_missed and (quarter < last_return or quarter = first_missed)

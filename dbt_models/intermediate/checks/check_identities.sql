@@ -24,28 +24,35 @@ identities as (
                 'parts': net_earned_premium - net_claims_incurred - net_commission - operating_expenses,
                 'formula': 'earned premium less claims, commission and expenses'
             }
-        ], recursive := true)
+        ], recursive := true) as identity
     from returns
 ),
 
-figures as (select * from {{ ref('int_figures') }} where not is_empty),
+figures as (
+    select * from {{ ref('int_figures') }}
+    where not is_empty
+),
 
 -- A file may give some classes only. They must then add up if they do so for most of the market.
 classes as (
     select
-        filer,
-        quarter,
+        figures.filer,
+        figures.quarter,
         'total' as line,
-        item,
-        max(value) filter (where figures.line = 'total') as stated,
-        sum(abs(value)) filter (where figures.line != 'total') as size,
-        sum(value) filter (where figures.line != 'total') as parts,
+        figures.item,
+        max(figures.value) filter (where figures.line = 'total') as stated,
+        sum(abs(figures.value)) filter (where figures.line != 'total') as size,
+        sum(figures.value) filter (where figures.line != 'total') as parts,
         'the sum of its classes' as formula
     from figures
-    where is_flow and filer in (select returns.filer from returns where returns.line != 'total')
-    group by filer, quarter, item
+    where
+        figures.is_flow and figures.filer in (
+            select returns.filer from returns
+            where returns.line != 'total'
+        )
+    group by figures.filer, figures.quarter, figures.item
     having stated is not null and parts is not null
-    qualify avg({{ differs('stated', 'parts', 'size') }}::int) over (partition by quarter, item) < 0.5
+    qualify avg({{ differs('stated', 'parts', 'size') }}::int) over (partition by figures.quarter, figures.item) < 0.5
 ),
 
 sums as (

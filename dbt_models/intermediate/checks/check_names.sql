@@ -20,7 +20,10 @@ everyone as (
         []::int[] as quarters
     from {{ ref('stg_register') }} as register
     anti join names using (filer)
-    where register.filer in (select own.insurer from {{ source('inputs', 'register') }} as own where own.is_own)
+    where register.filer in (
+        select own.insurer from {{ source('inputs', 'register') }} as own
+        where own.is_own
+    )
 ),
 
 -- Legal forms and trade words are shared by everyone, so only the rest of a name is compared.

@@ -52,12 +52,22 @@ findings as (
     from returns
 ),
 
-figures as (select * from {{ ref('int_figures') }} where not is_empty),
+figures as (
+    select * from {{ ref('int_figures') }}
+    where not is_empty
+),
 
 market_zeros as (
-    select quarter, line, item
+    select
+        quarter,
+        line,
+        item
     from figures
-    where is_core and line in (select returns.line from returns where returns.premium > 0 or returns.line = 'total')
+    where
+        is_core and line in (
+            select returns.line from returns
+            where returns.premium > 0 or returns.line = 'total'
+        )
     group by all
     having count(value) >= 5 and bool_and(value = 0)
 )

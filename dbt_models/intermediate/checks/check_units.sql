@@ -32,7 +32,13 @@ usual_sizes as (
 ),
 
 wide_ranging as (
-    select filer, line, item from figures group by all having max(yearly) >= 200 * min(yearly)
+    select
+        filer,
+        line,
+        item
+    from figures
+    group by all
+    having max(yearly) >= 200 * min(yearly)
 ),
 
 compared as (
@@ -115,6 +121,11 @@ select
     line,
     item,
     'wrong_unit' as rule,
-    {{ words('item') }} || ' of ' || {{ amount('value') }} || ' ' || evidence || '. Please confirm the unit.' as message,
+    {{ words('item') }}
+    || ' of '
+    || {{ amount('value') }}
+    || ' '
+    || evidence
+    || '. Please confirm the unit.' as message,
     source
 from findings

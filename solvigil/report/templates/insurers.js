@@ -37,7 +37,7 @@ function sentences(insurer) {
     insurer.override_status && ["Override", `${insurer.override_status}, by ${insurer.override_owner}, until ${insurer.override_expires}: ${insurer.override_reason}`],
     room.length && ["Headroom", `It ${isShort ? "regains" : "reaches"} the minimum if ${room.join(", or ")}.`],
     ahead && ["Forecast", `${figure(ahead.predicted, 0, "%")} in ${ahead.target}` + (ahead.low === null ? ", with too little history for an interval."
-      : ` (80% interval ${figure(ahead.low)} to ${figure(ahead.high, 0, "%")}), with a ${figure(100 * ahead.breach_probability, 0, "%")} chance of being under the minimum. Drivers: ${ahead.drivers}.`)],
+      : ` (80% interval ${figure(ahead.low)} to ${figure(ahead.high, 0, "%")}), and the chance of being under the minimum is ${ahead.chance}. Drivers: ${ahead.drivers}.`)],
     peers && ["Peers", (peers.group ? `Group ${peers.group}: ` : "") + `${peers.label}.` + (peers.nearest_peers ? ` Nearest: ${peers.nearest_peers}.` : "")],
   ].filter(Boolean).map(([title, text]) => make("p", "", make("b", "", `${title}. `), text));
 }

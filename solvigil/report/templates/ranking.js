@@ -33,7 +33,10 @@ function showAll() {
   showRows();
 }
 
-ranks.tHead.querySelectorAll("button").forEach((button) => button.addEventListener("click", () => sortBy(button.parentElement)));
+for (const title of ranks.tHead.querySelectorAll("span")) {
+  title.addEventListener("click", () => sortBy(title.parentElement));
+  title.addEventListener("keydown", (event) => event.key === "Enter" && sortBy(title.parentElement));
+}
 [search, wanted].forEach((control) => control.addEventListener("input", showRows));
 more.addEventListener("click", showAll);
 addEventListener("beforeprint", showAll);

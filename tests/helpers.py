@@ -1,0 +1,124 @@
+import io
+import os
+import socket
+import subprocess
+import sysconfig
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from solvigil import database, quarters, results
+from solvigil.home import Home
+from solvigil.plan import Market, Request
+from solvigil.returns import figures, ledger
+from solvigil.returns.load import Options, load
+from solvigil.steps import running
+from solvigil.warehouse import inputs, project
+
+ROOT = Path(__file__).parent.parent
+SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
+
+
+def cli(home, *arguments, ok=True):
+    done = subprocess.run(
+        [SOLVIGIL, *map(str, arguments), "--home", home.root], capture_output=True, text=True, timeout=900
+    )
+    assert (done.returncode == 0) == ok, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def exported(home, table, *arguments):
+    return pd.read_csv(io.StringIO(cli(home, "export", table, *arguments).stdout), dtype={"insurer": str})
+
+
+def put(home, content, name="returns.csv", **options):
+    """Load text, bytes or a frame as a file."""
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False)
+    path = home.root.parent / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return load(home, [path], Options(**options))[0]
+
+
+def put_market(home, market, returns=None):
+    paths = market.write(home.root.parent)
+    table = market.returns if returns is None else returns
+    return put(home, table, paths["returns"].name, basis="ytd", register=paths["register"], simulated=True)
+
+
+def standing_figures(home):
+    loads, connection = ledger.standing(ledger.read(home)), database.connect()
+    figures.define(connection, home, loads, ledger.register(home, loads))
+    query = f"select insurer, {figures.PERIOD} as period, line, item, value, is_nil, source from figures order by all"
+    return connection.sql(query).df()
+
+
+def plan(home, quarter=None, **choices):
+    return Market.read(home).plan(Request(**choices), quarter and quarters.parse(quarter))
+
+
+def marts(home, quarter=None, **choices):
+    """Run dbt's compiled SQL, and return a reader of its tables."""
+    connection = database.connect(home / "warehouse.duckdb", in_memory=True)
+    inputs.write(connection, plan(home, quarter, **choices))
+    project.replay(connection, [name for name, node in project.nodes().items() if node["kind"] == "model"])
+    return lambda table: connection.sql(f"from {table} order by all").df()
+
+
+@contextmanager
+def run(home, quarter=None, **choices):
+    with running(plan(home, quarter, **choices), f"test-{time.time_ns()}") as started:
+        yield started
+
+
+def published(home, quarter=None, **choices):
+    result = results.find(plan(home, quarter, **choices))
+    return {name: pd.read_parquet(result.table(name)) for name in result["tables"]}
+
+
+def assert_same_tables(one, other):
+    assert one.keys() == other.keys()
+    for name in one:
+        pd.testing.assert_frame_equal(one[name], other[name], check_exact=True, obj=name)
+
+
+def new_home(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    return Home.at(folder / "home")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.3)
+    return found
+
+
+@contextmanager
+def ui(home, command=SOLVIGIL, **popen):
+    """Yield the addresses of Dagster and MLflow, then stop them as Ctrl-C does."""
+    import signal
+
+    import psutil
+
+    ports = free_port(), free_port()
+    arguments = [command, "ui", "--port", str(ports[0]), "--mlflow-port", str(ports[1]), "--home", home.root]
+    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, **popen)
+    try:
+        assert f"http://127.0.0.1:{ports[0]}" in process.stdout.readline()
+        yield [f"http://127.0.0.1:{port}" for port in ports]
+    finally:
+        children = psutil.Process(process.pid).children(recursive=True)
+        os.kill(process.pid, signal.SIGINT)
+        assert process.wait(60) == 0
+        _, alive = psutil.wait_procs(children, 20)
+        assert not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]

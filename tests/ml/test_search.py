@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV, ParameterGrid
+
+from ml.solvency.contest import beats
+from ml.solvency.learners import LEARNERS
+from ml.solvency.search import five_folds, search
+from ml.solvency.selection import confirmed, select
+
+RANDOM = np.random.default_rng(0)
+INPUTS = RANDOM.normal(size=(120, 6))
+TARGET = 2 * INPUTS[:, 0] - INPUTS[:, 1] + 0.3 * RANDOM.normal(size=120)
+
+
+def test_the_grids_are_as_large_as_the_papers():
+    sizes = {
+        name: len(ParameterGrid(learner.published)) for name, learner in LEARNERS.items() if name != "random_forest"
+    }
+    assert sizes == {"decision_tree": 45, "neural_network": 16, "gradient_boosting": 256, "xgboost": 600}
+    assert {len(ParameterGrid(learner.compact)) for learner in LEARNERS.values()} == {8}
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_shared_fits_score_as_grid_search_does():
+    folds = five_folds(len(TARGET), 0)
+    for name, found in search(INPUTS, TARGET, folds, grid="compact", metric="rmse", seed=0).items():
+        grid = {f"learn__{key}": values for key, values in LEARNERS[name].compact.items()}
+        plain = GridSearchCV(LEARNERS[name].pipeline({}, 0), grid, scoring="neg_root_mean_squared_error", cv=folds)
+        expected = np.sort(-plain.fit(INPUTS, TARGET).cv_results_["mean_test_score"])
+        np.testing.assert_allclose(found.table["rmse"], expected, rtol=1e-5, err_msg=name)
+
+
+def test_boruta_confirms_the_signal_despite_gaps():
+    gappy = np.where(RANDOM.random(INPUTS.shape) < 0.05, np.nan, INPUTS)
+    assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0)) == ["a", "b"]
+
+
+def test_one_lucky_insurer_does_not_make_a_champion():
+    insurers, benchmark = np.repeat(np.arange(30), 10), np.ones(300)
+    assert not beats(np.where(insurers == 0, 0, 1.0), benchmark, insurers, 1)
+    assert beats(benchmark - 0.1 + RANDOM.normal(0, 0.1, 300), benchmark, insurers, 10)
