@@ -1,8 +1,10 @@
 """The home's Dagster instance, and the closing of runs whose process died."""
 
 import time
+from pathlib import Path
 
 import dagster as dg
+import yaml
 
 from solvigil import recovery
 from solvigil.home import Home
@@ -25,19 +27,25 @@ GRACE_SECONDS = 300
 _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
+def _instance(folder: Path) -> dg.DagsterInstance:
+    # Dagster finds its settings by a pattern, which misses them under a folder with brackets in its name.
+    settings = yaml.safe_load((folder / "dagster.yaml").read_bytes())
+    return dg.DagsterInstance.local_temp(str(folder), overrides=settings)
+
+
 def open_instance(home: Home) -> dg.DagsterInstance:
     if not (home / "dagster").exists():
         # Made off to the side, because a kill would leave its databases with half their tables.
         with workspace(home) as scratch:
             draft = fresh(scratch)
             (draft / "dagster.yaml").write_text(CONFIG, encoding="utf-8")
-            with dg.DagsterInstance.from_config(str(draft)) as instance:
+            with _instance(draft) as instance:
                 instance.get_runs_count()
                 instance.all_asset_keys()
                 instance.all_instigator_state()
             commit(draft, home / "dagster")
     with home.lock("dagster"):
-        return dg.DagsterInstance.from_config(str(home / "dagster"))
+        return _instance(home / "dagster")
 
 
 def recover(home: Home, instance: dg.DagsterInstance) -> None:

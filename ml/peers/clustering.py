@@ -83,7 +83,7 @@ def cluster(
     ).set_index("k")
     # The elbow is where one more group stops paying: the fall in scatter up to k, less the fall after it.
     scatter = np.log(pd.Series({n: fit.scatter for n, fit in fits.items()}) + 1e-12)
-    table["elbow"] = scatter.shift(1) - 2 * scatter + scatter.shift(-1)
+    table["elbow"] = (scatter.shift(1) - 2 * scatter + scatter.shift(-1)).reindex(table.index)
     table = table[table.index <= largest]
     candidates = [
         n for n in table.index if (n == k if k else (np.bincount(fits[n].labels) > 1).sum() == n or lone_groups)

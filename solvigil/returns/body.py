@@ -136,7 +136,8 @@ def _squared(sheet: Sheet, header: int, needed: int) -> Rows:
             raise UserError(
                 f"{place}: the row has more cells than the header. Quote any cell with '{sheet.delimiter}' in it."
             )
-        if has_amounts and len(row) < needed and offset == len(rows) - 1 and sheet.ends_abruptly:
+        is_begun = has_amounts or any(cell[:1].isdigit() for cell in row[1:2])
+        if is_begun and len(row) < needed and offset == len(rows) - 1 and sheet.ends_abruptly:
             raise UserError(f"{place}: the file stops in the middle of a row, so it was cut short. Copy it again.")
         rows[offset] = (row + [""] * width)[:width]
     return rows

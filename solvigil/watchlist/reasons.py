@@ -81,10 +81,9 @@ class _Case:
 
     def forecast(self) -> Reason:
         row = self.row
-        words = f"{min(row['breach_probability'], 0.99):.0%} chance of being under the minimum in {label(int(row['target']))}"
-        return f"{words} (80% interval {_percent(row['low'])} to {_percent(row['high'])})", self.source(
-            "solvency_ratio"
-        )
+        chance, interval = min(row["breach_probability"], 0.99), f"{_percent(row['low'])} to {_percent(row['high'])}"
+        words = f"{chance:.0%} chance of being under the minimum in {label(int(row['target']))}"
+        return f"{words} (80% interval {interval})", self.source("solvency_ratio")
 
     def ratio(self, name: str) -> Reason:
         found = self.ratios[name]

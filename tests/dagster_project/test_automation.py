@@ -35,7 +35,7 @@ def sensor(dagster):
     def tick():
         nonlocal cursor
         result = defs.resolve_sensor_def("inbox").evaluate_tick(
-            dg.build_sensor_context(instance, cursor, definitions=defs)
+            dg.build_sensor_context(cursor=cursor, definitions=defs, instance_ref=instance.get_ref())
         )
         cursor = result.cursor
         return result

@@ -107,8 +107,8 @@ def test_a_moved_home_keeps_its_results_views_and_models(finished, copied, monke
     shutil.rmtree(copied / "cache")
     assert "already up to date" in cli(copied, "run").stderr
     with duckdb.connect(copied / results.VIEWS, read_only=True) as views:
-        assert views.sql("select count(*) from watchlist").fetchone()[0] == len(published(finished)["watchlist"])
-        assert "copy" in views.sql("select sql from duckdb_views() where view_name = 'ratios'").fetchone()[0]
+        assert views.sql("select count(*) from watchlist").fetchall()[0][0] == len(published(finished)["watchlist"])
+        assert "copy" in views.sql("select sql from duckdb_views() where view_name = 'ratios'").fetchall()[0][0]
     monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(copied, plan(copied).settings, tmp_path))
     assert mlflow.sklearn.load_model("models:/solvency-total@champion-2025Q4").predict([[0]]) == [0]
     runs = {
@@ -138,9 +138,7 @@ def test_two_runs_at_once_beside_an_analyst_equal_an_undisturbed_run(finished, c
         messages = [process.communicate(timeout=600)[1] for process in runs]
         assert [process.returncode for process in runs] == [0, 0], messages
         assert analyst.sql("select distinct as_of from watchlist").fetchall() == [("2025Q4",)]
-    assert all(line.startswith(("2025Q", "  ")) for message in messages for line in message.splitlines()), (
-        "library noise"
-    )
+    assert all(line.startswith(("2025Q", "  ")) for message in messages for line in message.splitlines()), messages
     assert_same_tables(published(copied), expected)
     with duckdb.connect(copied / results.VIEWS) as analyst:
         assert len(analyst.sql("select distinct as_of from watchlist").fetchall()) == 2

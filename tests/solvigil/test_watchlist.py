@@ -86,8 +86,8 @@ def test_an_override_stands_beside_the_status_while_it_lasts(ranking):
 
 def test_the_score_and_headroom_can_be_recomputed_by_hand(ranking):
     thin = ranking[0].loc["Thin"]
-    assert (thin["capital_points"], thin["earnings_points"], thin["conduct_points"]) == (60, 0, 0)
-    assert thin["score"] == pytest.approx((25 * 60 + 15 * thin["forecast_points"]) / 75)
+    assert (thin["capital_points"], thin["earnings_points"], thin["conduct_points"]) == (60, 100, 0)
+    assert thin["score"] == pytest.approx((25 * 60 + 25 * 100 + 15 * thin["forecast_points"]) / 75)
     assert thin["confidence"] == 0.75 > ranking[0].at["New", "confidence"]
     assert thin["asset_headroom"] == pytest.approx(100 * 40 * 107 / 100_007)
 

@@ -28,7 +28,8 @@ def workbook(rows):
 SAVED = {
     "clean.csv": CLEAN,
     "european.csv": "Insurer;Period;Net profit;Equity\r\nMútua;31.12.2023;-1.234,5;2.000.000\r\n007;31.12.2023;0;\r\n",
-    "accounting.csv": 'INSURER,PERIOD,NET_PROFIT,EQUITY\nMútua,Q4 2023,"(1,234.50)","€ 2,000,000"\n007,Q4_2023, - ,n/a\n',
+    "accounting.csv": 'INSURER,PERIOD,NET_PROFIT,EQUITY\nMútua,Q4 2023,"(1,234.50)","€ 2,000,000"\n'
+    "007,Q4_2023, - ,n/a\n",
     "spaced.csv": "insurer;period;net_profit;equity\n Mútua ;2023;−1\u202f234,5;2 000 000\n007;2023;0\n",
     "dressed.csv": "Returns, as filed\n\n"
     + CLEAN.replace("\n007", "\n,,,\n007")
