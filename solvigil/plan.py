@@ -77,11 +77,14 @@ class Market:
     def calendar(self) -> dict[int, bool]:
         """Each quarter in which somebody filed, and whether at least half of the active insurers did."""
         path = self.home / "cache" / f"calendar-{files.digest([load.key for load in self.loads], self.entries)}.json"
-        if not path.exists():
-            with database.connect() as connection:
-                figures.define(connection, self.home, self.loads, ledger.register(self.home, self.loads, self.entries))
-                files.write_json(path, connection.execute(figures.CALENDAR).fetchall())
-        return dict(files.read_json(path))
+        if path.exists():
+            return dict(files.read_json(path))
+        with database.connect() as connection:
+            figures.define(connection, self.home, self.loads, ledger.register(self.home, self.loads, self.entries))
+            quarters_filed = connection.execute(figures.CALENDAR).fetchall()
+        with suppress(OSError):  # results must stay readable on a full disk
+            files.write_json(path, quarters_filed)
+        return dict(quarters_filed)
 
     @property
     def latest_quarter(self) -> int:

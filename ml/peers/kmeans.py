@@ -1,12 +1,15 @@
 """DTW k-means: tslearn's algorithm on this package's kernels, started from medoids of the distance matrix."""
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
-from tslearn.clustering import TimeSeriesKMeans
 
 from ml.peers.dtw import Packed, barycentre, distances_to, lengths_of
 from ml.peers.splits import best_splits
+
+with warnings.catch_warnings(action="ignore"):  # it remarks on a file format that is not used here
+    from tslearn.clustering import TimeSeriesKMeans
 
 
 @dataclass(frozen=True)

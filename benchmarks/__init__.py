@@ -1,0 +1,1 @@
+"""Solvigil against the same analysis written plainly with the same libraries. Run with `make bench`."""
