@@ -14,6 +14,8 @@ CONFIG = """\
 # Dagster's own settings for this home.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 concurrency:
   runs:
     max_concurrent_runs: 2

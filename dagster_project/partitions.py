@@ -9,6 +9,16 @@ QUARTERS = dg.DynamicPartitionsDefinition(name="quarter")
 
 
 def follow_returns(instance: dg.DagsterInstance, market: Market) -> None:
+    """Tell Dagster of loads made without it, and of the quarters that they bring."""
+    loads = [f"{load.number}: {load.file}" for load in market.loads]
+    last = instance.get_latest_materialization_event(dg.AssetKey("figures"))
+    told = last and last.asset_materialization and last.asset_materialization.metadata.get("loads")
+    if not told or told.value != loads:
+        instance.report_runless_asset_event(dg.AssetMaterialization("figures", metadata={"loads": loads}))
+    _list_quarters(instance, market)
+
+
+def _list_quarters(instance: dg.DagsterInstance, market: Market) -> None:
     """Dagster lists partitions in the order they were added, so those after a newly loaded quarter are added again."""
     wanted = [quarters.label(quarter) for quarter in market.calendar]
     with market.home.lock("partitions"):

@@ -6,7 +6,6 @@ from dagster_project.resources import Solvigil
 from solvigil import inbox, results
 from solvigil.home import Home
 from solvigil.plan import Market
-from solvigil.returns import ledger
 
 
 class Arrivals(dg.Config):
@@ -20,8 +19,7 @@ def figures(context: dg.AssetExecutionContext, config: Arrivals, solvigil: Solvi
     receipts = [inbox.take(home, name) for name in config.files]
     for receipt in receipts:
         context.log.info(receipt)
-    loads = ledger.standing(ledger.read(home))
-    return dg.MaterializeResult(metadata={"receipts": receipts, "files": [load.file for load in loads]})
+    return dg.MaterializeResult(metadata={"receipts": receipts})
 
 
 def freshness(market: Market) -> dg.AssetCheckResult:

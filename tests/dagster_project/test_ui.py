@@ -1,4 +1,5 @@
 import re
+from functools import partial
 from urllib.request import urlopen
 
 import pytest
@@ -17,15 +18,17 @@ def test_a_partition_is_materialised_runs_are_compared_and_the_inbox_works(page,
         page.goto(f"{dagster}/runs")
         page.get_by_text(results.find(plan(copied))["dagster_run"][:8]).first.wait_for()
 
-        page.goto(f"{dagster}/locations/solvigil/jobs/quarter")
-        page.get_by_role("button", name=re.compile("Materialize all")).click()
-        page.get_by_placeholder(re.compile("Select a partition")).or_(
-            page.get_by_text("Select a partition")
-        ).first.click()
-        page.get_by_text("2025Q3", exact=True).click()
-        page.keyboard.press("Tab")
-        page.get_by_test_id("launch-button").click()
-        assert wait_for(lambda: results.find(plan(copied, "2025Q3"))).report.exists()
+        # One partition is a run, and several are a backfill.
+        for chosen in (["2025Q3"], ["2024Q1", "2024Q2"]):
+            page.goto(f"{dagster}/locations/solvigil/jobs/quarter")
+            page.get_by_role("button", name=re.compile("Materialize all")).click()
+            page.get_by_text("Select a partition").click()
+            for quarter in chosen:
+                page.get_by_text(quarter, exact=True).click()
+            page.get_by_text(re.compile("Launch runs to materialize")).click()
+            page.get_by_role("button", name=re.compile("^Launch")).click()
+            for quarter in chosen:
+                assert wait_for(partial(results.find, plan(copied, quarter))).report.exists()
 
         client = store.client(copied, plan(copied).settings, tmp_path)
         experiment = client.get_experiment_by_name("peer-groups").experiment_id
