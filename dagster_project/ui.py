@@ -53,6 +53,7 @@ def _stop(processes: list["subprocess.Popen[bytes]"]) -> None:
 
 
 def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -> None:
+    from dagster import serialize_value
     from filelock import Timeout
 
     from dagster_project.instance import open_instance, recover
@@ -76,9 +77,10 @@ def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -
         scratch = stack.enter_context(workspace(home))
         with open_instance(home) as instance:
             recover(home, instance)
+            reference = serialize_value(instance.get_ref())
         project.nodes()
         files.write_bytes(home / "dagster" / "workspace.yaml", WORKSPACE.encode())
-        location = ["--workspace", str(home / "dagster" / "workspace.yaml")]
+        location = ["--workspace", str(home / "dagster" / "workspace.yaml"), "--instance-ref", reference]
         commands = {
             "webserver": ["dagster_webserver", *location, "--host", HOST, "--port", str(port)],
             "daemon": ["dagster._daemon", "run", *location],

@@ -1,9 +1,11 @@
 """Independent jobs, run on whichever joblib backend the caller has configured."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
 Spread = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]], str], list[Any]]
@@ -13,7 +15,7 @@ def spread(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label:
     """Call `function(*job)` for each job, in order, behind a progress bar."""
     if len(jobs) <= 1:
         return [function(*job) for job in jobs]
-    results = Parallel(return_as="list" if _is_remote() else "generator")(delayed(function)(*job) for job in jobs)
+    results = Parallel(return_as="list" if _is_remote() else "generator")(_tasks(function, jobs))
     return list(tqdm(results, desc=label, total=len(jobs), leave=False, disable=None, delay=1))
 
 
@@ -21,10 +23,13 @@ def spread_kernels(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]
     """As `spread`, for compiled work that releases the interpreter, where threads beat local processes."""
     if len(jobs) <= 1:
         return [function(*job) for job in jobs]
-    return Parallel(backend=None if _is_remote() else "threading")(delayed(function)(*job) for job in jobs)
+    return Parallel(backend=None if _is_remote() else "threading")(_tasks(function, jobs))
+
+
+def _tasks(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
+    # Arguments travel inside each task. Dask would otherwise keep them on one worker, and lose them with it.
+    return [delayed(partial(function, *job))() for job in jobs]
 
 
 def _is_remote() -> bool:
-    from joblib.parallel import get_active_backend
-
     return type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"

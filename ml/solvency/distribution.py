@@ -53,7 +53,9 @@ class QuantileForest:
 
     def __init__(self, inputs: np.ndarray, target: np.ndarray, seed: int) -> None:
         below = target[:, None] <= np.quantile(target, [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
-        self.trees = ExtraTreesRegressor(100, min_samples_leaf=15, random_state=seed).fit(inputs, below.astype(float))
+        self.trees = ExtraTreesRegressor(100, min_samples_leaf=15, n_jobs=1, random_state=seed).fit(
+            inputs, below.astype(float)
+        )
         self.edges = np.quantile(target, np.linspace(0, 1, BINS + 1))
         rank = np.argsort(np.argsort(target, kind="stable"))
         bins = sparse.csr_array(

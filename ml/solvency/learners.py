@@ -57,7 +57,7 @@ LEARNERS = {
     ),
     "random_forest": Learner(
         RandomForestRegressor,
-        {},
+        {"n_jobs": 1},  # or it takes the caller's workers, and adds its trees in whatever order they finish
         {"n_estimators": [25, 50, 75, 100, 125, 150], "max_depth": [5, 12], "max_features": [0.33, 1.0]},
         {"n_estimators": [20, 30, 40, 50], "min_samples_leaf": [10, 40], "max_features": [0.33], "max_depth": [8]},
         _forest_stages,

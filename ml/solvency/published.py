@@ -39,11 +39,6 @@ def multiple(rows: pd.DataFrame) -> np.ndarray:
     return rows["solvency_ratio"].to_numpy() / 100
 
 
-def _inputs(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """Laid out alike however the frame reached this process, so that sums round alike on any worker."""
-    return pd.DataFrame(np.array(rows[columns], dtype=float, order="C"), columns=columns, copy=False)
-
-
 def split(panel: pd.DataFrame, ratios: Sequence[str], as_of: int) -> Split:
     """`panel` has insurer, quarter, solvency_ratio and a column for each ratio."""
     rows = panel.dropna(subset="solvency_ratio")
@@ -86,11 +81,11 @@ def _fit_one(
     stage: Callable[[np.ndarray], np.ndarray],
     seed: int,
 ) -> Fitted:
-    pipeline = fit(learner, found.parameters, _inputs(data.train, columns), multiple(data.train), seed)
+    pipeline = fit(learner, found.parameters, data.train[columns], multiple(data.train), seed)
     scores = [("validation", "rmse", found.error)] if features == "all" else []
     commonest = np.bincount(stage(100 * multiple(data.train))).argmax()
     for name, rows in {"train": data.train, "test": data.test}.items():
-        actual, predicted = multiple(rows), pipeline.predict(_inputs(rows, columns)).astype(float)
+        actual, predicted = multiple(rows), pipeline.predict(rows[columns]).astype(float)
         stages, guessed = stage(100 * actual), stage(100 * predicted)
         metrics = {
             "mse": np.mean((predicted - actual) ** 2),
@@ -116,20 +111,14 @@ def _curve(learner: str, pipeline: Pipeline, found: Search, columns: list[str], 
     model, staged, splits = pipeline[-1], LEARNERS[learner].staged, {"train": data.train, "test": data.test}
     if staged:
         unit, sizes = "trees", np.unique(np.linspace(1, model.n_estimators, 20).astype(int)).tolist()
-        paths = {
-            name: staged(model, pipeline[:-1].transform(_inputs(rows, columns)), sizes) for name, rows in splits.items()
-        }
+        paths = {name: staged(model, pipeline[:-1].transform(rows[columns]), sizes) for name, rows in splits.items()}
     else:
         grows_by_epoch = hasattr(model, "n_iter_")
         unit, parameter = ("epochs", "max_iter") if grows_by_epoch else ("depth", "max_depth")
         size = model.n_iter_ if grows_by_epoch else max(1, model.get_depth())
         sizes = np.unique(np.geomspace(1, size, 8).round().astype(int)).tolist()
         target = multiple(data.train)
-        smaller = [
-            fit(learner, found.parameters | {parameter: n}, _inputs(data.train, columns), target, seed) for n in sizes
-        ]
-        paths = {
-            name: np.array([each.predict(_inputs(rows, columns)) for each in smaller]) for name, rows in splits.items()
-        }
+        smaller = [fit(learner, found.parameters | {parameter: n}, data.train[columns], target, seed) for n in sizes]
+        paths = {name: np.array([each.predict(rows[columns]) for each in smaller]) for name, rows in splits.items()}
     errors = {name: _rmse(paths[name], multiple(rows)) for name, rows in splits.items()}
     return pd.DataFrame({"model": learner, "unit": unit, "size": sizes, **errors})
