@@ -74,6 +74,6 @@ def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=offline)
         opened = browser.new_page(viewport={"width": 1500, "height": 1000})
-        opened.set_default_timeout(120_000)
+        opened.set_default_timeout(60_000)
         yield opened
         browser.close()

@@ -24,7 +24,7 @@ def test_a_partition_is_materialised_runs_are_compared_and_the_inbox_works(page,
             page.get_by_role("button", name=re.compile("Materialize all")).click()
             page.get_by_text("Select a partition").click()
             for quarter in chosen:
-                page.get_by_text(quarter, exact=True).click()
+                page.get_by_text(quarter, exact=True).first.click()
             page.get_by_text(re.compile("Launch runs to materialize")).click()
             page.get_by_role("button", name=re.compile("^Launch")).click()
             for quarter in chosen:
