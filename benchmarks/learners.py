@@ -43,7 +43,8 @@ def plain_boruta(seed: int) -> np.ndarray:
 
 
 def our_boruta(seed: int) -> np.ndarray:
-    return (selection.select(inputs, target, data.ratios, ITERATIONS, seed)["decision"] == "confirmed").to_numpy()
+    table = selection.select(inputs, target, data.ratios, ITERATIONS, seed, selection.exact_forest)
+    return (table["decision"] == "confirmed").to_numpy()
 
 
 def plain_grids() -> np.ndarray:
@@ -84,4 +85,4 @@ compare(
 excess = 100 * (our_errors / their_errors - 1).max()
 compare("Published grids", our_search, their_search, "GridSearchCV", f"error {excess:+.3f}% at worst")
 compare("Boruta and the grids", our_time + our_search, their_time + their_search, "both")
-assert excess <= 1
+assert excess <= 1 and across >= within

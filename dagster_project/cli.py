@@ -180,7 +180,7 @@ def ui(port: int, mlflow_port: int) -> None:
     serve(_home(), port, mlflow_port, click.echo)
 
 
-def _explanation(error: BaseException | None) -> str | None:
+def explanation(error: BaseException | None) -> str | None:
     """The message for a fault that is not Solvigil's, however deeply a library has wrapped it."""
     seen = set()
     while error and id(error) not in seen:  # Dagster's re-raising makes the chain a circle
@@ -203,7 +203,7 @@ def main() -> None:
     try:
         cli(prog_name="solvigil")
     except Exception as error:
-        if not (message := _explanation(error)):
+        if not (message := explanation(error)):
             raise
         sys.exit(f"Error: {message}")
     finally:

@@ -32,6 +32,9 @@ _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.Dags
 def _instance(folder: Path) -> dg.DagsterInstance:
     # Dagster finds its settings by a pattern, which misses them under a folder with brackets in its name.
     settings = yaml.safe_load((folder / "dagster.yaml").read_bytes())
+    if not settings.keys() & {"storage", "event_log_storage"}:
+        config = {"base_dir": str(folder / "history" / "runs")}
+        settings["event_log_storage"] = {"module": "dagster_project.event_log", "class": "EventLog", "config": config}
     return dg.DagsterInstance.local_temp(str(folder), overrides=settings)
 
 

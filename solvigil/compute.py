@@ -17,7 +17,9 @@ def backend(settings: Settings, scratch: Path) -> Iterator[None]:
     with ExitStack() as stack:
         if not cluster:
             # Without max_nbytes, joblib would pass returns through files outside the home.
-            stack.enter_context(joblib.parallel_config("loky", n_jobs=workers, max_nbytes=None))
+            stack.enter_context(
+                joblib.parallel_config("loky", n_jobs=min(workers, joblib.cpu_count()), max_nbytes=None)
+            )
         else:
             import dask
             from distributed import Client, LocalCluster

@@ -1,6 +1,7 @@
 """DuckDB connections that never fetch an extension or spill outside the folder given."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,16 @@ def connect(path: Path | None = None, in_memory: bool = False) -> Connection:
     if path and in_memory:
         connection.execute(f"attach ':memory:' as {path.stem}; use {path.stem}")
     return connection
+
+
+@cache
+def _shared() -> Connection:
+    return connect()
+
+
+def cursor() -> Connection:
+    """For work that creates no table. It saves starting a database, which takes longer than a small query."""
+    return _shared().cursor().execute("set enable_progress_bar = false")
 
 
 def literal(text: object) -> str:

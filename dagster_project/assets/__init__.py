@@ -32,7 +32,7 @@ def _text(cell: Any) -> str:
 
 def preview(output: Output, table: str) -> dg.MetadataValue:
     source = database.parquet(output.folder / f"{table}.parquet")
-    with database.connect() as connection:
+    with database.cursor() as connection:
         rows = connection.sql(f"select * exclude (as_of, method) from {source} limit {PREVIEW_ROWS}")
         lines = [rows.columns, ["---"] * len(rows.columns), *([_text(cell) for cell in row] for row in rows.fetchall())]
     return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from ml.solvency import history
 from ml.solvency.distribution import ChangeDistribution, fit_distribution
 from ml.solvency.search import Search, fit, search
-from ml.solvency.selection import confirmed, select, varying
+from ml.solvency.selection import binned_forest, confirmed, select, varying
 
 MIN_TRAINING_ROWS, MIN_VALIDATION_ROWS, MIN_INSURERS = 60, 20, 10
 MAX_LEARNER_ROWS, MAX_FOREST_ROWS = 4_000, 12_000
@@ -73,7 +73,7 @@ def fit_field(
     # The forecast is judged by absolute error, so a few collapses must not steer a squared loss.
     tamed = change[kept].clip(*np.quantile(change, [0.1, 0.9]))
     usable = varying(table, inputs)
-    selection = select(table[usable].to_numpy(), tamed, usable, iterations, seed)
+    selection = select(table[usable].to_numpy(), tamed, usable, iterations, seed, binned_forest)
     folds = [(np.flatnonzero(~recent[kept]), np.flatnonzero(recent[kept]))]
     searches = search(table.to_numpy(), tamed, folds, grid="compact", metric="mae", seed=seed, run=in_turn)
     learners = {

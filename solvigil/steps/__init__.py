@@ -54,7 +54,7 @@ class Output:
     def write(self, name: str, frame: "pd.DataFrame") -> None:
         import pyarrow as pa
 
-        with database.connect() as connection:
+        with database.cursor() as connection:
             connection.register("frame", pa.Table.from_pandas(frame, preserve_index=False))
             self.export(connection, name, "from frame")
 

@@ -86,10 +86,11 @@ def selection(run: Run, out: Output) -> None:
     panel, plan = solvency_panel(run), run.plan
     if plan.method == "published":
         from ml.solvency.published import multiple
-        from ml.solvency.selection import select
+        from ml.solvency.selection import exact_forest, select
 
         data, iterations = _split(run), plan.settings["forecast"]["published_boruta_iterations"]
-        table = select(data.train[data.ratios].to_numpy(), multiple(data.train), data.ratios, iterations, plan.seed)
+        inputs = data.train[data.ratios].to_numpy()
+        table = select(inputs, multiple(data.train), data.ratios, iterations, plan.seed, exact_forest)
     elif field := outlook(run).field:
         table = field.selection
     else:

@@ -144,6 +144,17 @@ def test_two_runs_at_once_beside_an_analyst_equal_an_undisturbed_run(finished, c
         assert len(analyst.sql("select distinct as_of from watchlist").fetchall()) == 2
 
 
+@pytest.mark.slow
+def test_a_backfill_in_lanes_equals_separate_runs_and_explains_a_failure(finished, copied):
+    shutil.rmtree(copied / "cache")
+    (copied / "settings.toml").write_text("[compute]\nworkers = 2\n")
+    reports = cli(copied, "run", "--from", "2025Q1", "--force").stdout.splitlines()
+    assert len(set(reports)) == 4
+    assert_same_tables(published(copied), published(finished))
+    (copied / "results" / "published").write_text("in the way")
+    assert "Cannot use" in cli(copied, "run", "--from", "2024Q1", "--method", "published", ok=False).stderr
+
+
 def test_a_busy_port_is_explained(copied):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is busy" in cli(copied, "ui", "--port", taken.getsockname()[1], ok=False).stderr

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
 from ml.solvency.contest import beats
 from ml.solvency.learners import LEARNERS
 from ml.solvency.search import five_folds, search
-from ml.solvency.selection import confirmed, select
+from ml.solvency.selection import DEPTH, TREES, binned_forest, confirmed, exact_forest, select
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(120, 6))
@@ -30,9 +31,17 @@ def test_shared_fits_score_as_grid_search_does():
         np.testing.assert_allclose(found.table["rmse"], expected, rtol=1e-5, err_msg=name)
 
 
-def test_boruta_confirms_the_signal_despite_gaps():
+def test_the_exact_forest_is_scikit_learns():
+    forest = RandomForestRegressor(TREES, max_depth=DEPTH, max_features=1 / 3, random_state=5).fit(INPUTS, TARGET)
+    np.testing.assert_allclose(
+        exact_forest(INPUTS, TARGET, np.random.RandomState(5)) / TREES, forest.feature_importances_
+    )
+
+
+@pytest.mark.parametrize("forest", [exact_forest, binned_forest])
+def test_boruta_confirms_the_signal_despite_gaps(forest):
     gappy = np.where(RANDOM.random(INPUTS.shape) < 0.05, np.nan, INPUTS)
-    assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0)) == ["a", "b"]
+    assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0, forest)) == ["a", "b"]
 
 
 def test_one_lucky_insurer_does_not_make_a_champion():
