@@ -26,19 +26,22 @@ retention:
 """
 # A run takes its scratch folder within moments of starting, so one that has none by now never will.
 GRACE_SECONDS = 300
+_UNCAPTURED = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
-def _instance(folder: Path) -> dg.DagsterInstance:
+def _instance(folder: Path, on_terminal: bool = False) -> dg.DagsterInstance:
     # Dagster finds its settings by a pattern, which misses them under a folder with brackets in its name.
     settings = yaml.safe_load((folder / "dagster.yaml").read_bytes())
     if not settings.keys() & {"storage", "event_log_storage"}:
         config = {"base_dir": str(folder / "history" / "runs")}
         settings["event_log_storage"] = {"module": "dagster_project.event_log", "class": "EventLog", "config": config}
+    if on_terminal:  # Dagster would divert the output to a file, which hides progress bars
+        settings["compute_logs"] = _UNCAPTURED
     return dg.DagsterInstance.local_temp(str(folder), overrides=settings)
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
+def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
     if not (home / "dagster").exists():
         # Made off to the side, because a kill would leave its databases with half their tables.
         with workspace(home) as scratch:
@@ -50,7 +53,7 @@ def open_instance(home: Home) -> dg.DagsterInstance:
                 instance.all_instigator_state()
             commit(draft, home / "dagster")
     with home.lock("dagster"):
-        return _instance(home / "dagster")
+        return _instance(home / "dagster", on_terminal)
 
 
 def recover(home: Home, instance: dg.DagsterInstance) -> None:

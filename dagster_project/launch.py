@@ -21,7 +21,7 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 def _instance(home: Home) -> Iterator[Any]:
     from dagster_project.instance import open_instance
 
-    with warnings.catch_warnings(action="ignore"), open_instance(home) as instance:
+    with warnings.catch_warnings(action="ignore"), open_instance(home, on_terminal=True) as instance:
         yield instance
 
 

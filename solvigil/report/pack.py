@@ -126,7 +126,7 @@ def write_pack(path: Path, material: Material) -> None:
         filed=int((current["returns_overdue"] == 0).sum()),
         overdue=records(current[current["returns_overdue"] > 0]),
         quarantined=current.loc[current["is_quarantined"], "insurer"].tolist(),
-        queries=records(material.open_queries.head(20)),
+        queries=records(material.open_queries.head(16)),
         query_counts=records(material.open_queries.groupby(["severity", "rule"]).size().rename("count").reset_index()),
         decided=records(material.queries[material.queries["rule"] == "analyst_decision"].tail(15)),
         trend=records(material.warehouse("market").tail(5)),

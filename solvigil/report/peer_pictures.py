@@ -40,7 +40,7 @@ def ratio_series(path: Path, window: Window) -> None:
 
 
 def fused(path: Path, window: Window, channels: np.ndarray, losses: list[float]) -> None:
-    with picture(path, (10, 5.4), 1, 2, left=1.5, width_ratios=[3, 1]) as (heat, curve):
+    with picture(path, (10, 5.4), 1, 2, left=1.5, width_ratios=[3, 1], wspace=0.5) as (heat, curve):
         image = heat.imshow(channels[:, :, 0], aspect="auto", cmap="cividis_r", interpolation="nearest")
         heat.figure.colorbar(image, ax=heat, label="First fused channel (no unit)", fraction=0.04, pad=0.02)
         heat.set(title="Fused ratios", xlabel="Period")

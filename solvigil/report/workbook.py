@@ -14,11 +14,19 @@ from solvigil.report.material import Material
 from solvigil.report.page import market_name, words
 
 MAX_ROWS = 1_048_570
+LINE_HEIGHT = 15
 _STYLES: dict[str, dict[str, Any]] = {
-    "header": {"bold": True, "font_color": "white", "bg_color": "#16324F", "text_wrap": True},
+    "header": {
+        "bold": True,
+        "font_color": "white",
+        "bg_color": "#16324F",
+        "text_wrap": True,
+        "align": "left",
+        "indent": 1,
+    },
     "title": {"bold": True, "font_size": 13},
-    "text": {},
-    "wrapped": {"text_wrap": True},
+    "text": {"align": "left", "indent": 1},
+    "wrapped": {"text_wrap": True, "align": "left", "indent": 1},
     "whole": {"num_format": "#,##0"},
     "decimal": {"num_format": "#,##0.0"},
     "fine": {"num_format": "0.000"},
@@ -29,10 +37,11 @@ _WIDE = {
     "reason": 70,
     "message": 80,
     "drivers": 70,
-    "source": 50,
+    "source": 70,
     "label": 45,
     "nearest_peers": 60,
     "detail": 110,
+    "reply": 50,
 }
 
 
@@ -49,10 +58,12 @@ class Book:
             name = f"{stem[:24]} ({copy})"
         return name
 
-    def _format(self, name: str, column: pd.Series) -> tuple[int, Any]:
+    def _format(self, name: str, column: pd.Series) -> tuple[float, Any]:
         if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
             longest = column.dropna().astype(str).str.len().max() if column.notna().any() else 0
-            return _WIDE.get(name, min(45, max(12, longest + 3))), self.formats["wrapped" if name in _WIDE else "text"]
+            return _WIDE.get(name, min(45, max(14, 1.2 * longest + 3))), self.formats[
+                "wrapped" if name in _WIDE else "text"
+            ]
         size = column.astype(float).abs().max()
         style = (
             "whole"
@@ -61,7 +72,7 @@ class Book:
             if size <= 1 or name == "value"
             else "decimal"
         )
-        return 18 if size >= 1e8 else 13, self.formats[style]
+        return 18 if size >= 1e8 else 15, self.formats[style]
 
     def add(self, name: str, table: pd.DataFrame, title: str = "", plain: bool = False) -> None:
         """With `plain`, the header is the table's own names on the first row, as a program expects."""
@@ -73,7 +84,12 @@ class Book:
         for index, column in enumerate(table.columns):
             sheet.set_column(index, index, *self._format(column, table[column]))
             sheet.write_string(top, index, column if plain else words(column).capitalize(), self.formats["header"])
+        # Left to itself, a spreadsheet does not always make a row tall enough for wrapped text.
+        sheet.set_row(top, 2 * LINE_HEIGHT)
+        wrapped = [(index, _WIDE[column]) for index, column in enumerate(table.columns) if column in _WIDE]
         for number, row in enumerate(table.astype(object).where(table.notna(), None).itertuples(index=False), top + 1):
+            if (lines := max((1 + int(1.2 * len(row[n] or "") / width) for n, width in wrapped), default=1)) > 1:
+                sheet.set_row(number, min(lines, 12) * LINE_HEIGHT)
             for index, cell in enumerate(row):
                 if cell is not None:
                     (sheet.write_string if isinstance(cell, str) else sheet.write)(number, index, cell)

@@ -46,7 +46,7 @@ def read(name: str, beside: Path | None = None) -> Layout:
     refuse_unknown(table, [each.name for each in fields(Layout) if each.name != "name"], path)
     for key, value in table.items():
         if not (is_number(value) and value > 0 if key == "unit" else type(value) is type(getattr(blank, key))):
-            wanted = _KINDS.get(type(getattr(blank, key)), "over 0")
+            wanted = _KINDS.get(type(getattr(blank, key)), "a number over 0")
             raise UserError(f"{path}: {key} must be {wanted}, not {value!r}.")
     if "register" in table:
         table["register"] = str(path.parent / table["register"])

@@ -35,7 +35,7 @@ class Record:
         return self[column]
 
     def choice(self, column: str, choices: Sequence[str]) -> str:
-        if (value := self[column].lower()) not in choices:
+        if (value := self[column].lower().removesuffix(".0")) not in choices:
             raise self.fault(f"{column} is '{self[column]}'. Write one of {', '.join(filter(None, choices))}.")
         return value
 

@@ -1,0 +1,86 @@
+"""The figures of docs/reproduction.md and docs/backtests.md that take several seeds or a simulated market's truth."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.timing import real_data
+from solvigil import quarters
+from solvigil.home import Home
+from solvigil.plan import Market, Request
+from solvigil.returns.decisions import read_events
+from solvigil.returns.load import Options, load
+from solvigil.simulation import SimulatedMarket, simulate
+from solvigil.steps import Run, backtest, running
+from solvigil.steps.peers import fusion, peer_groups
+from solvigil.steps.warehouse import ratios
+
+SEEDS = range(300, 303)  # no default was chosen on these
+
+
+@contextmanager
+def simulated(market: SimulatedMarket) -> Iterator[Run]:
+    with tempfile.TemporaryDirectory() as folder:
+        home, paths = Home.at(Path(folder) / "home"), market.write(Path(folder))
+        load(home, [paths["returns"]], Options(basis="ytd", register=paths["register"], simulated=True))
+        with running(Market.read(home).plan(Request()), "benchmark") as run:
+            yield run
+
+
+def planted_errors() -> None:
+    planted = found = false = 0
+    for seed in SEEDS:
+        with simulated(market := simulate(80, 24, seed, errors=0.06)) as run:
+            raised = run.get(ratios).read("queries")[["insurer", "period", "rule"]].drop_duplicates()
+        planted, found = planted + len(market.errors), found + len(market.errors.merge(raised))
+        with simulated(simulate(80, 24, seed, errors=0)) as run:
+            false += run.get(ratios).notes["queries"].get("error", 0)
+    print(f"Planted errors: {found} of {planted} found by the right rule. Clean markets: {false} errors", flush=True)
+
+
+def planted_groups() -> None:
+    for count in range(3, 7):
+        scores = []
+        for seed in SEEDS:
+            with simulated(market := simulate(60, 16, seed, models=count, eventful=False)) as run:
+                groups = run.get(peer_groups).read("groups").merge(market.insurers)
+            scores.append(adjusted_rand_score(groups["model"], groups["group"].fillna(0)))
+        print(f"{count} planted groups: adjusted Rand index {np.round(scores, 2)}", flush=True)
+
+
+def slow_failures() -> None:
+    for seed in SEEDS:
+        with simulated(market := simulate(100, 32, seed)) as run:
+            events = [each for each in read_events(market.write(run.scratch)["events"]) if "slow" in each.event]
+            scores = backtest.publish(run, 0, events)[0].read("warning_scores").set_index("ranking")
+        print(f"Slow failures, seed {seed}\n{scores.select_dtypes('number').T.round(1)}", flush=True)
+
+
+def kenyan_groups() -> None:
+    study = real_data() / "kenya-medical"
+    paper = pd.read_csv(study / "published_clusters.csv").set_index("insurer")["cluster"]
+    lists = {"periods": study / "quarterly_labels.xls", "register": study / "register.csv"}
+    with tempfile.TemporaryDirectory() as folder:
+        load(Home.at(folder), [study / "Medical_quarterly.xls"], Options("kenya-medical", **lists))
+        for method, period in {"published": "2023Q4", "supervisory": "2022Q4"}.items():
+            labels = []
+            for seed in range(5):
+                plan = Market.read(Home.at(folder)).plan(Request(method, seed=seed), quarters.parse(period))
+                with running(plan, "benchmark") as run:
+                    notes = run.get(fusion).notes | run.get(peer_groups).notes
+                    labels.append(run.get(peer_groups).read("groups").set_index("insurer")["group"].dropna())
+                shown = ("sizes", "silhouette", "channels", "explained_variance", "pca_explained_variance")
+                print(method, period, f"seed {seed}:", *(f"{name} {np.round(notes[name], 2)}" for name in shown))
+            pairs = [(each, paper) for each in labels] if method == "published" else combinations(labels, 2)
+            scores = [adjusted_rand_score(*one.align(other, fill_value=0)) for one, other in pairs]
+            print(f"{method}: adjusted Rand index {np.mean(scores):.2f}, from {np.round(scores, 2)}", flush=True)
+
+
+for measure in (planted_errors, planted_groups, slow_failures, kenyan_groups):
+    measure()
