@@ -1,5 +1,6 @@
 """The figures of docs/reproduction.md and docs/backtests.md that take several seeds or a simulated market's truth."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,11 +56,17 @@ def planted_groups() -> None:
 
 
 def slow_failures() -> None:
+    tables = []
     for seed in SEEDS:
         with simulated(market := simulate(100, 32, seed)) as run:
             events = [each for each in read_events(market.write(run.scratch)["events"]) if "slow" in each.event]
-            scores = backtest.publish(run, 0, events)[0].read("warning_scores").set_index("ranking")
-        print(f"Slow failures, seed {seed}\n{scores.select_dtypes('number').T.round(1)}", flush=True)
+            tables.append(backtest.publish(run, 0, events)[0].read("warning_scores").set_index("ranking"))
+    scores = pd.concat(tables).select_dtypes("number")
+    pooled, means = scores.groupby("ranking").sum(), ["listed_a_year_ahead", "mean_position_a_year_ahead"]
+    pooled[means] = (
+        scores[means].mul(scores["events"], axis=0).groupby("ranking").sum(min_count=1).div(pooled["events"], axis=0)
+    )
+    print(f"Slow failures\n{pooled.drop(columns='median_quarters_ahead').T.round(1).to_string()}", flush=True)
 
 
 def kenyan_groups() -> None:
@@ -83,4 +90,5 @@ def kenyan_groups() -> None:
 
 
 for measure in (planted_errors, planted_groups, slow_failures, kenyan_groups):
-    measure()
+    if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+        measure()
