@@ -11,6 +11,8 @@ from solvigil.steps import Output, Run, step
 from solvigil.warehouse import inputs, outputs, project
 from solvigil.workspace import fresh
 
+MAX_FIGURES_IN_MEMORY = 1_000_000  # memory is quicker, but holds tables uncompressed: a gigabyte for this many
+
 
 @contextmanager
 def _warehouse(run: Run) -> Iterator[Path]:
@@ -46,7 +48,8 @@ def ratios(run: Run, out: Output) -> None:
 
 @step(depends=lambda plan: None)
 def vintage(run: Run, out: Output) -> None:
-    with _warehouse(run) as path, database.connect(path, in_memory=True) as connection:
+    is_small = sum(load.figures for load in run.plan.loads) <= MAX_FIGURES_IN_MEMORY
+    with _warehouse(run) as path, database.connect(path, in_memory=is_small) as connection:
         inputs.write(connection, run.plan)
         project.replay(connection, outputs.EVIDENCE_MODELS)
         for name, query in outputs.EVIDENCE.items():
