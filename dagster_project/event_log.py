@@ -9,7 +9,7 @@ from dagster._core.storage.event_log import SqliteEventLogStorage
 
 
 class EventLog(SqliteEventLogStorage):
-    """A quarter makes about a thousand queries, and Dagster would build an engine for each.
+    """Each asset makes several queries, and Dagster would build an engine for every one.
 
     A run's own log is still closed after each event, because that is how the UI sees it change.
     """
