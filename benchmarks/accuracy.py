@@ -12,8 +12,8 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.timing import real_data
-from solvigil import quarters
-from solvigil.home import Home
+from solvigil.config import quarters
+from solvigil.home.folder import Home
 from solvigil.plan import Market, Request
 from solvigil.returns.decisions import read_events
 from solvigil.returns.load import Options, load

@@ -15,8 +15,8 @@ from benchmarks.timing import THREADS, compare, real_data, timed
 from ml.solvency import published, selection
 from ml.solvency.learners import LEARNERS
 from ml.solvency.search import five_folds, search
-from solvigil.definitions import SOLVENCY_INPUTS
-from solvigil.home import Home
+from solvigil.config.definitions import SOLVENCY_INPUTS
+from solvigil.home.folder import Home
 from solvigil.plan import Market, Request
 from solvigil.returns.load import Options, load
 from solvigil.steps import running

@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.timing import SOLVIGIL
 from dagster_project.instance import open_instance
-from solvigil.home import Home
+from solvigil.home.folder import Home
 from solvigil.simulation import simulate
 
 SIZES = [int(size) for size in sys.argv[1:]] or [300, 3000]

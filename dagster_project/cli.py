@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from solvigil import UserError, __version__, quarters
+from solvigil import UserError, __version__
+from solvigil.config import quarters
 
 if TYPE_CHECKING:
-    from solvigil.home import Home
+    from solvigil.home.folder import Home
     from solvigil.plan import Market
 
 FILE = click.Path(path_type=Path)
@@ -59,7 +60,7 @@ def options(*names: str) -> Callable[[Any], Any]:
 
 
 def _home() -> "Home":
-    from solvigil.home import Home
+    from solvigil.home.folder import Home
 
     return Home.at(click.get_current_context().meta.get("home"))
 
@@ -153,8 +154,8 @@ def backtest(events: Path | None, start: int | None, quarter: int | None, **choi
 @options("--quarter", "--method", "--line")
 def export(table: str, output: Path | None, quarter: int | None, method: str | None, line: str | None) -> None:
     """Write a table, such as figures, queries, ratios, groups, forecasts, watchlist or backtest."""
-    from solvigil.export import export as write
     from solvigil.plan import Request
+    from solvigil.publication.export import export as write
 
     if notice := write(_market(), table, Request(method or "", line or ""), quarter, output):
         say(notice.strip())

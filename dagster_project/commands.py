@@ -5,12 +5,15 @@ from pathlib import Path
 import click
 
 from dagster_project.cli import say
-from solvigil import UserError, database, quarters, recovery, results
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home import database
+from solvigil.home.folder import Home
+from solvigil.home.scratch import abandoned
 from solvigil.plan import Market, Plan, Request
+from solvigil.publication import recovery, results
 from solvigil.returns import ledger
 from solvigil.returns.decisions import STATUSES, read_events
-from solvigil.workspace import abandoned
 
 
 def request(

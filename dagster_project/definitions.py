@@ -7,8 +7,8 @@ from dagster_project.jobs import backtest_job, load_job, quarter_job
 from dagster_project.resources import Solvigil
 from dagster_project.schedule import quarterly
 from dagster_project.sensor import inbox_sensor
-from solvigil import settings
-from solvigil.home import Home
+from solvigil.config import settings
+from solvigil.home.folder import Home
 
 defs = dg.Definitions(
     assets=[returns.figures, dbt.dbt_build, *analysis.STEPS, analysis.published, analysis.backtest],

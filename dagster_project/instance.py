@@ -6,9 +6,9 @@ from pathlib import Path
 import dagster as dg
 import yaml
 
-from solvigil import recovery
-from solvigil.home import Home
-from solvigil.workspace import commit, fresh, workspace
+from solvigil.home.folder import Home
+from solvigil.home.scratch import commit, fresh, workspace
+from solvigil.publication import recovery
 
 CONFIG = """\
 # Dagster's own settings for this home.

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from dagster_project.cli import explanation
 from solvigil import UserError
-from solvigil.settings import Settings
+from solvigil.config.settings import Settings
 
 # A lane costs a process's imports and a run's memory, so there are few and each has several quarters.
 MAX_LANES, MIN_QUARTERS = 4, 2

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 from dagster_project import lanes
-from solvigil.home import Home
+from solvigil.home.folder import Home
+from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Plan, Request
 from solvigil.warehouse import project
-from solvigil.workspace import workspace
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

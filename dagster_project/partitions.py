@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from solvigil import quarters
+from solvigil.config import quarters
 from solvigil.plan import Market
 
 QUARTERS = dg.DynamicPartitionsDefinition(name="quarter")

@@ -7,11 +7,12 @@ from typing import Any
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
-from solvigil import UserError, quarters
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home.folder import Home
+from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Request
 from solvigil.steps import Run, running
-from solvigil.workspace import workspace
 
 
 class Solvigil(dg.ConfigurableResource):

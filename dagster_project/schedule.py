@@ -6,8 +6,9 @@ import dagster as dg
 
 from dagster_project.jobs import quarter_job
 from dagster_project.partitions import follow_returns
-from solvigil import UserError, quarters
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home.folder import Home
 from solvigil.plan import Market
 
 

@@ -10,9 +10,13 @@ from dagster_project.instance import recover
 from dagster_project.jobs import load_job, quarter_job
 from dagster_project.partitions import follow_returns
 from dagster_project.resources import configured
-from solvigil import UserError, files, inbox, quarters, results
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home import files
+from solvigil.home.folder import Home
 from solvigil.plan import Market, Plan, Request
+from solvigil.publication import results
+from solvigil.returns import inbox
 from solvigil.returns.ledger import Load
 
 

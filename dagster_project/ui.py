@@ -10,10 +10,12 @@ import sysconfig
 import time
 from collections.abc import Callable
 
-from solvigil import UserError, files, settings
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import settings
+from solvigil.home import files
+from solvigil.home.folder import Home
+from solvigil.home.scratch import workspace
 from solvigil.tracking import store
-from solvigil.workspace import workspace
 
 HOST = "127.0.0.1"
 START_SECONDS, STOP_SECONDS = 180, 15

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from solvigil.home import Home
+from solvigil.home.folder import Home
 from solvigil.simulation import simulate
 from tests.helpers import ROOT, cli, new_home, put_market
 

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from solvigil import database, quarters, results
-from solvigil.home import Home
+from solvigil.config import quarters
+from solvigil.home import database
+from solvigil.home.folder import Home
 from solvigil.plan import Market, Request
+from solvigil.publication import results
 from solvigil.returns import figures, ledger
 from solvigil.returns.load import Options, load
 from solvigil.steps import running

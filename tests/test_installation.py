@@ -7,7 +7,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from solvigil.home import Home
+from solvigil.home.folder import Home
 from tests.helpers import ROOT, ui, wait_for
 
 pytestmark = pytest.mark.slow

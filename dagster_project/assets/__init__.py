@@ -6,7 +6,8 @@ from typing import Any
 
 import dagster as dg
 
-from solvigil import database, tracking
+from solvigil import tracking
+from solvigil.home import database
 from solvigil.plan import Plan
 from solvigil.steps import Output
 

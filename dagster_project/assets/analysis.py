@@ -9,7 +9,7 @@ from pydantic import Field
 from dagster_project.assets import choices, describe
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Solvigil
-from solvigil import quarters
+from solvigil.config import quarters
 from solvigil.returns.decisions import read_events
 
 

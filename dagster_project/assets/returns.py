@@ -3,9 +3,10 @@
 import dagster as dg
 
 from dagster_project.resources import Solvigil
-from solvigil import inbox, results
-from solvigil.home import Home
+from solvigil.home.folder import Home
 from solvigil.plan import Market
+from solvigil.publication import results
+from solvigil.returns import inbox
 
 
 class Arrivals(dg.Config):

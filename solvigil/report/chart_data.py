@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from solvigil import definitions, quarters
+from solvigil.config import definitions, quarters
 from solvigil.report.material import Material
 from solvigil.report.page import chance, records
 from solvigil.watchlist.scoring import PILLARS

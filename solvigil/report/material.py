@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from solvigil import quarters
+from solvigil.config import quarters
 from solvigil.plan import Plan
 from solvigil.steps import Output
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from solvigil import definitions
+from solvigil.config import definitions
 from solvigil.report.chart_data import chart_data
 from solvigil.report.material import Material
 from solvigil.report.page import records, render

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ml.peers.window import Window
-from solvigil import definitions
+from solvigil.config import definitions
 from solvigil.report.pictures import COLOURS, MAX_NAMED, period_axis, picture, short
 
 MAX_LINES, MAX_CELLS = 60, 400

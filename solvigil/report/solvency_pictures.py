@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from solvigil.regimes import Regime
+from solvigil.config.regimes import Regime
 from solvigil.report.pictures import COLOURS, picture
 
 if TYPE_CHECKING:

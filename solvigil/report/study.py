@@ -3,7 +3,7 @@
 import base64
 from pathlib import Path
 
-from solvigil import definitions
+from solvigil.config import definitions
 from solvigil.plan import Plan
 from solvigil.report.page import records, render
 from solvigil.steps import Output

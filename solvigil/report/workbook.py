@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from solvigil import UserError, __version__, definitions
+from solvigil import UserError, __version__
+from solvigil.config import definitions
 from solvigil.report.material import Material
 from solvigil.report.page import market_name, words
 

@@ -1,7 +1,7 @@
 """Whether a file's flows are year to date, for the quarter alone, or for whole years."""
 
 from solvigil import UserError
-from solvigil.database import Connection, literal
+from solvigil.home.database import Connection, literal
 from solvigil.returns.items import IS_FLOW
 
 NO_FLOWS = "balance"

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from solvigil import UserError, database, quarters
-from solvigil.database import Connection
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home import database
+from solvigil.home.database import Connection
+from solvigil.home.folder import Home
 from solvigil.returns.items import name_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Register

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from solvigil import files
-from solvigil.home import Home
+from solvigil.home import files
+from solvigil.home.folder import Home
 from solvigil.returns.register import Entry, Register, read_entries
 
 

@@ -9,19 +9,22 @@ from typing import Any
 
 import pyarrow as pa
 
-from solvigil import UserError, database, files, quarters
-from solvigil.database import Connection
-from solvigil.home import Home
-from solvigil.returns import basis, book, figures, ledger
-from solvigil.returns import layout as layouts
-from solvigil.returns.batch import Batch
+from solvigil import UserError
+from solvigil.config import quarters
+from solvigil.home import database, files
+from solvigil.home.database import Connection
+from solvigil.home.folder import Home
+from solvigil.returns import basis, figures, ledger
 from solvigil.returns.items import label_key
-from solvigil.returns.layout import Layout
 from solvigil.returns.ledger import Load
+from solvigil.returns.readers import book
+from solvigil.returns.readers import layout as layouts
+from solvigil.returns.readers.batch import Batch
+from solvigil.returns.readers.layout import Layout
+from solvigil.returns.readers.sheets import File
+from solvigil.returns.readers.study import read_study
+from solvigil.returns.readers.table import read_table
 from solvigil.returns.register import Entry, merged_csv, read_entries
-from solvigil.returns.sheets import File
-from solvigil.returns.study import read_study
-from solvigil.returns.table import read_table
 
 MAX_INSURERS = 50_000
 TOTALS = "filed_as text, quarter int, line text, item text, printed double, parts double, source text"

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from solvigil import UserError
-from solvigil.quarters import PeriodReader
-from solvigil.returns import amounts
+from solvigil.config.quarters import PeriodReader
 from solvigil.returns.items import label_key, tidy
-from solvigil.returns.sheets import HEADER_ROWS, File
+from solvigil.returns.readers import amounts
+from solvigil.returns.readers.sheets import HEADER_ROWS, File
 
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 

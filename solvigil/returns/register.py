@@ -7,8 +7,8 @@ from pathlib import Path
 
 from solvigil import UserError, shipped
 from solvigil.returns.items import name_key
+from solvigil.returns.readers.sheets import File
 from solvigil.returns.records import Record, read_records, to_csv
-from solvigil.returns.sheets import File
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from solvigil import files
-from solvigil.quarters import label
+from solvigil.config.quarters import label
+from solvigil.home import files
 from solvigil.returns.items import IS_FLOW
 from solvigil.simulation.accounts import MODELS, Cast, keep_accounts
 from solvigil.simulation.errors import plant_errors

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from solvigil.quarters import label
+from solvigil.config.quarters import label
 
 # Each takes the true return and the one before it, and gives the figures as misfiled.
 _MISTAKES: list[tuple[str, Callable[[pd.Series, pd.Series], pd.Series | dict[str, float]]]] = [

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ml import NotEnoughData
-from solvigil import database, files
+from solvigil.home import database, files
+from solvigil.home.scratch import commit, fresh, workspace
 from solvigil.plan import Plan, code_digest
-from solvigil.workspace import commit, fresh, workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -124,7 +124,7 @@ class Run:
         return output
 
     def start_workers(self) -> None:
-        from solvigil import compute
+        from solvigil.steps import compute
 
         if "workers" not in self.started:
             self.resources.enter_context(compute.backend(self.plan.settings["compute"], self.scratch))

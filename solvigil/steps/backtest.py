@@ -6,7 +6,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from ml import NotEnoughData
-from solvigil import UserError, files, quarters, results, tracking
+from solvigil import UserError, tracking
+from solvigil.config import quarters
+from solvigil.home import files
+from solvigil.publication import results
 from solvigil.returns.decisions import Event
 from solvigil.returns.items import name_key
 from solvigil.steps import Output, Run, Step

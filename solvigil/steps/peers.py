@@ -8,7 +8,8 @@ import pandas as pd
 from ml import NotEnoughData
 from ml.peers import window as windows
 from ml.peers.scaling import pca_explained_variance, scale
-from solvigil import definitions, tracking
+from solvigil import tracking
+from solvigil.config import definitions
 from solvigil.plan import Plan
 from solvigil.report import peer_pictures as pictures
 from solvigil.steps import Output, Run, step

@@ -1,6 +1,7 @@
 """The report, and the publication of a quarter."""
 
-from solvigil import results, tracking
+from solvigil import tracking
+from solvigil.publication import results
 from solvigil.steps import Output, Run, Step, step
 from solvigil.steps.peers import dtw_matrix, fusion, peer_groups
 from solvigil.steps.solvency import forecasts, selection

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ml import NotEnoughData
-from solvigil import definitions, quarters, tracking
+from solvigil import tracking
+from solvigil.config import definitions, quarters
 from solvigil.plan import Plan
 from solvigil.steps import Output, Run, step
 from solvigil.steps.warehouse import evidence

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from solvigil import database
+from solvigil.home import database
+from solvigil.home.scratch import fresh
 from solvigil.steps import Output, Run, step
 from solvigil.warehouse import inputs, outputs, project
-from solvigil.workspace import fresh
 
 MAX_FIGURES_IN_MEMORY = 1_000_000  # memory is quicker, but holds tables uncompressed: a gigabyte for this many
 

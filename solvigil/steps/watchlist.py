@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ml import NotEnoughData
-from solvigil import quarters
+from solvigil.config import quarters
 from solvigil.plan import Plan
 from solvigil.returns.items import name_key
 from solvigil.steps import Output, Run, step

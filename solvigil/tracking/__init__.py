@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from solvigil import __version__, files
+from solvigil import __version__
+from solvigil.home import files
+from solvigil.home.scratch import fresh
 from solvigil.tracking import store
 from solvigil.tracking.models import Saver, centres, learner, network
-from solvigil.workspace import fresh
 
 if TYPE_CHECKING:
     import pandas as pd

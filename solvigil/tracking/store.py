@@ -11,10 +11,11 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
-from solvigil import USER_CACHE, files
-from solvigil.home import Home
-from solvigil.settings import Settings
-from solvigil.workspace import commit, fresh
+from solvigil import USER_CACHE
+from solvigil.config.settings import Settings
+from solvigil.home import files
+from solvigil.home.folder import Home
+from solvigil.home.scratch import commit, fresh
 
 DATABASE = "mlflow.db"
 

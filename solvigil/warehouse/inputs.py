@@ -3,8 +3,8 @@
 from dataclasses import astuple
 from typing import Any
 
-from solvigil import database
-from solvigil.database import Connection
+from solvigil.home import database
+from solvigil.home.database import Connection
 from solvigil.plan import Plan
 from solvigil.returns import figures
 from solvigil.returns.items import name_key

@@ -15,8 +15,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from solvigil import USER_CACHE, database, files, shipped
-from solvigil.database import Connection
+from solvigil import USER_CACHE, shipped
+from solvigil.home import database, files
+from solvigil.home.database import Connection
 from solvigil.plan import source_digest
 
 Node = dict[str, Any]

@@ -12,7 +12,8 @@ from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
 from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
 
-from solvigil import files, shipped
+from solvigil import shipped
+from solvigil.home import files
 
 
 def invoke(command: list[str], folder: Path, manifest: Any = None) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from solvigil.quarters import label
+from solvigil.config.quarters import label
 from solvigil.watchlist.ranking import LISTED
 
 LEAD = 4

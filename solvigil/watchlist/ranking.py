@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from solvigil import quarters
+from solvigil.config import quarters
 from solvigil.returns.decisions import STATUSES, Override
 from solvigil.watchlist.scoring import ACT, PILLARS, WATCH, Evidence
 

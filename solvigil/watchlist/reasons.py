@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from solvigil import definitions
-from solvigil.quarters import label
-from solvigil.regimes import Regime
-from solvigil.settings import Settings
+from solvigil.config import definitions
+from solvigil.config.quarters import label
+from solvigil.config.regimes import Regime
+from solvigil.config.settings import Settings
 from solvigil.watchlist.scoring import ACT, PILLARS, WATCH, Evidence, indicator_points
 
 Reason = tuple[str, str]  # words and source

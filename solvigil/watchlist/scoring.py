@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from solvigil.regimes import Regime
-from solvigil.settings import Settings
+from solvigil.config.regimes import Regime
+from solvigil.config.settings import Settings
 
 PILLARS = {
     "capital": ["capital_cover"],

@@ -4,7 +4,7 @@ import dagster as dg
 import pytest
 
 from dagster_project.instance import open_instance
-from solvigil import results
+from solvigil.publication import results
 from solvigil.returns import ledger
 from tests.helpers import plan, put
 

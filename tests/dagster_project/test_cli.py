@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from solvigil import results
+from solvigil.publication import results
 from solvigil.tracking import store
 from tests.helpers import SOLVIGIL, assert_same_tables, cli, exported, plan, published, put
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from distributed import Client, LocalCluster
 
-from solvigil.home import Home
+from solvigil.home.folder import Home
 from solvigil.simulation import simulate
 from tests.helpers import SOLVIGIL, assert_same_tables, cli, new_home, published, put_market, wait_for
 

@@ -9,8 +9,8 @@ import time
 import dagster as dg
 import pytest
 
-from solvigil import results
-from solvigil.home import Home
+from solvigil.home.folder import Home
+from solvigil.publication import results
 from solvigil.returns import ledger
 from tests.helpers import SOLVIGIL, assert_same_tables, cli, plan, published, standing_figures
 

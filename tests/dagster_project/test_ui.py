@@ -4,7 +4,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from solvigil import results
+from solvigil.publication import results
 from solvigil.tracking import store
 from tests.helpers import cli, plan, ui, wait_for
 

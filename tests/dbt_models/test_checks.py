@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from solvigil import database
+from solvigil.home import database
 from solvigil.returns.items import IS_FLOW
 from solvigil.simulation import simulate
 from solvigil.warehouse import inputs, project

@@ -5,7 +5,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from solvigil import results
+from solvigil.publication import results
 from solvigil.simulation import simulate
 from tests.helpers import cli, new_home, plan, put, put_market
 

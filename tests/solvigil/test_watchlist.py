@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from solvigil import regimes
+from solvigil.config import regimes
 from solvigil.steps.watchlist import watchlist
 from solvigil.watchlist.events import evaluate
 from tests.helpers import new_home, put, run

@@ -5,7 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from solvigil import UserError, quarters
+from solvigil import UserError
+from solvigil.config import quarters
 from solvigil.returns import ledger
 from tests.helpers import put, standing_figures
 

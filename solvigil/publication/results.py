@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from solvigil import UserError, __version__, database, files, quarters
-from solvigil.home import Home
+from solvigil import UserError, __version__
+from solvigil.config import quarters
+from solvigil.home import database, files
+from solvigil.home.folder import Home
+from solvigil.home.scratch import commit, fresh
 from solvigil.plan import Market, Plan, Request
-from solvigil.workspace import commit, fresh
 
 BACKTEST = "backtest"
 VIEWS = "solvigil.duckdb"

@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from solvigil import UserError
-from solvigil.returns import amounts
-from solvigil.returns.batch import Batch
-from solvigil.returns.body import Body, read_body
 from solvigil.returns.items import IS_FLOW, label_key, line_key, tidy
-from solvigil.returns.layout import Layout, terms
-from solvigil.returns.sheets import HEADER_ROWS, Sheet
+from solvigil.returns.readers import amounts
+from solvigil.returns.readers.batch import Batch
+from solvigil.returns.readers.body import Body, read_body
+from solvigil.returns.readers.layout import Layout, terms
+from solvigil.returns.readers.sheets import HEADER_ROWS, Sheet
 
 USUAL_LABELS = {
     "insurer": ["insurer", "company", "insurer_name", "company_name", "name"],

@@ -3,8 +3,10 @@
 import time
 from pathlib import Path
 
-from solvigil import UserError, files, settings
-from solvigil.home import Home
+from solvigil import UserError
+from solvigil.config import settings
+from solvigil.home import files
+from solvigil.home.folder import Home
 from solvigil.returns import ledger
 from solvigil.returns.basis import NO_FLOWS
 

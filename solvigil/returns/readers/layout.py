@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from solvigil import UserError, shipped
+from solvigil.config.settings import find_toml, is_number, read_toml, refuse_unknown
 from solvigil.returns.items import IS_FLOW
-from solvigil.settings import find_toml, is_number, read_toml, refuse_unknown
 
 BASES = ("ytd", "period", "year")
 FORMS = ("table", "sheet-per-insurer", "statistical-book")

@@ -7,15 +7,17 @@ from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from solvigil import UserError, __version__, database, files, quarters, regimes, settings, shipped
-from solvigil.home import Home
-from solvigil.regimes import Regime
+from solvigil import UserError, __version__, shipped
+from solvigil.config import quarters, regimes, settings
+from solvigil.config.regimes import Regime
+from solvigil.config.settings import Settings
+from solvigil.home import database, files
+from solvigil.home.folder import Home
 from solvigil.returns import figures, ledger
 from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
 from solvigil.returns.items import TOTAL, line_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Entry, Register, read_entries
-from solvigil.settings import Settings
 
 _LIBRARIES = ("duckdb", "numpy", "pandas", "scikit-learn", "torch", "xgboost-cpu", "xgboost")
 
@@ -36,7 +38,7 @@ def source_digest(*folders: Path) -> str:
 @cache
 def code_digest() -> str:
     """Work is cached by its inputs, and the code that did it is one of them."""
-    package, versions = Path(__file__).parent, []
+    package, versions = Path(__file__).parent.parent, []
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             versions.append(version(library))

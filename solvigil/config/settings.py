@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from solvigil import UserError, shipped
-from solvigil.home import Home
+from solvigil.home.folder import Home
 
 Settings = dict[str, Any]
 

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from solvigil import UserError
-from solvigil.quarters import PeriodReader
-from solvigil.returns.amounts import is_amount
-from solvigil.returns.batch import Batch, PrintedTotal
+from solvigil.config.quarters import PeriodReader
 from solvigil.returns.items import label_key, tidy
-from solvigil.returns.layout import Layout
-from solvigil.returns.sheets import Rows, Sheet, column_letter
+from solvigil.returns.readers.amounts import is_amount
+from solvigil.returns.readers.batch import Batch, PrintedTotal
+from solvigil.returns.readers.layout import Layout
+from solvigil.returns.readers.sheets import Rows, Sheet, column_letter
 
 _BANNERS = {"insurers": "insurer", "reinsurers": "reinsurer"}
 _TOTAL = re.compile(

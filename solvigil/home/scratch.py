@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from solvigil.files import flush
-from solvigil.home import Home
+from solvigil.home.files import flush
+from solvigil.home.folder import Home
 
 _OWNER = "owner.lock"
 

@@ -3,12 +3,12 @@
 from functools import partial
 
 from solvigil import UserError
-from solvigil.quarters import PeriodReader
-from solvigil.returns import amounts
-from solvigil.returns.batch import Batch
+from solvigil.config.quarters import PeriodReader
 from solvigil.returns.items import line_key, tidy
-from solvigil.returns.layout import Layout
-from solvigil.returns.sheets import File, Sheet
+from solvigil.returns.readers import amounts
+from solvigil.returns.readers.batch import Batch
+from solvigil.returns.readers.layout import Layout
+from solvigil.returns.readers.sheets import File, Sheet
 
 
 def _periods(file: File) -> list[int]:

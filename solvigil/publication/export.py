@@ -4,12 +4,15 @@ import shutil
 import sys
 from pathlib import Path
 
-from solvigil import UserError, database, files, quarters, results, settings
-from solvigil.database import Connection
+from solvigil import UserError
+from solvigil.config import quarters, settings
+from solvigil.home import database, files
+from solvigil.home.database import Connection
+from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Request
+from solvigil.publication import results
 from solvigil.returns import figures, ledger
 from solvigil.returns.records import FORMULA_START
-from solvigil.workspace import workspace
 
 _FILED = f"""
     select insurer, {figures.PERIOD} as period, line, item, value, source, is_nil as nil, filed_as, basis, load

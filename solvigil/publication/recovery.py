@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from solvigil import files, results, settings
-from solvigil.home import Home
-from solvigil.workspace import abandoned, fresh, workspace
+from solvigil.config import settings
+from solvigil.home import files
+from solvigil.home.folder import Home
+from solvigil.home.scratch import abandoned, fresh, workspace
+from solvigil.publication import results
 
 CACHE_DAYS = 120  # a little over a quarter, so that last quarter's fits serve this one
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import joblib
 
 from solvigil import UserError
-from solvigil.settings import Settings
+from solvigil.config.settings import Settings
 
 
 @contextmanager

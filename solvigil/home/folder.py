@@ -6,7 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from solvigil import UserError, files, shipped
+from solvigil import UserError, shipped
+from solvigil.home import files
 
 FORMAT = 1
 MARKER = "home.json"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solvigil import UserError
-from solvigil.settings import find_toml, is_number, read_toml, refuse_unknown
+from solvigil.config.settings import find_toml, is_number, read_toml, refuse_unknown
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from solvigil import UserError, quarters
-from solvigil.returns import amounts
-from solvigil.returns.batch import Batch, PrintedTotal
+from solvigil import UserError
+from solvigil.config import quarters
 from solvigil.returns.items import label_key, name_key
-from solvigil.returns.layout import Layout
-from solvigil.returns.sheets import HEADER_ROWS, Sheet
-from solvigil.returns.table import USUAL_LABELS, read_table
+from solvigil.returns.readers import amounts
+from solvigil.returns.readers.batch import Batch, PrintedTotal
+from solvigil.returns.readers.layout import Layout
+from solvigil.returns.readers.sheets import HEADER_ROWS, Sheet
+from solvigil.returns.readers.table import USUAL_LABELS, read_table
 
 _DATE = re.compile(r"(?:ended|ending|as at)\s+(.+?\d{4})\s*$", re.IGNORECASE)
 

@@ -1,0 +1,1 @@
+"""What users and the project declare: settings, regimes, the definitions of ratios, and quarters."""

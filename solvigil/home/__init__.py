@@ -1,0 +1,1 @@
+"""The home folder, and safe ways to write in it."""

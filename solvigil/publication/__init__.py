@@ -1,0 +1,1 @@
+"""Published results: their editions, their export, and their repair."""
