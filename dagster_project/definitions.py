@@ -14,7 +14,7 @@ defs = dg.Definitions(
     assets=[returns.figures, dbt.dbt_build, *analysis.STEPS, analysis.published, analysis.backtest],
     asset_checks=[returns.results_are_current],
     jobs=[load_job, quarter_job, backtest_job],
-    schedules=[quarterly(settings.read(Home.at())["schedule"]["days_after_quarter_end"])],
+    schedules=[quarterly(settings.read(Home.at()).schedule.days_after_quarter_end)],
     sensors=[inbox_sensor],
     resources={"solvigil": Solvigil()},
     # One process for each run: a process for each step would spend most of its time importing.

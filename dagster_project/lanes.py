@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from dagster_project.cli import explanation
 from solvigil import UserError
-from solvigil.config.settings import Settings
+from solvigil.config.settings import Compute
 
 # A lane costs a process's imports and a run's memory, so there are few and each has several quarters.
 MAX_LANES, MIN_QUARTERS = 4, 2
@@ -30,10 +30,10 @@ def _cores() -> int:
     return cpu_count()
 
 
-def count(quarters: int, compute: Settings) -> int:
-    if compute["cluster"] or quarters < 2 * MIN_QUARTERS:
+def count(quarters: int, compute: Compute) -> int:
+    if compute.cluster or quarters < 2 * MIN_QUARTERS:
         return 1
-    return min(compute["workers"] or _cores(), MAX_LANES, quarters // MIN_QUARTERS)
+    return min(compute.workers or _cores(), MAX_LANES, quarters // MIN_QUARTERS)
 
 
 def _open(lifeline: Connection, cores: int, thresholds: tuple[int, int, int]) -> None:

@@ -48,7 +48,7 @@ def _execute(job: str, home: Home, request: Request, period: str, ops: dict[str,
 def launch(job: str, market: Market, plans: list[Plan], ops: dict[str, Any] | None = None) -> None:
     """Run a job for each plan. A failure is recorded in Dagster and raised here."""
     os.environ["SOLVIGIL_HOME"] = str(market.home.root)
-    count = lanes.count(len(plans), market.settings["compute"])
+    count = lanes.count(len(plans), market.settings.compute)
     if count == 1:
         project.worker()  # dbt loads while Dagster does
     _tidy(market)

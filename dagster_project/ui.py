@@ -61,7 +61,7 @@ def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -
     from dagster_project.instance import open_instance, recover
     from solvigil.warehouse import project
 
-    address = settings.read(home)["tracking"]["uri"]
+    address = settings.read(home).tracking.uri
     ports = {"--port": port} | ({} if address.startswith("http") else {"--mlflow-port": mlflow_port})
     if len(set(ports.values())) < len(ports):
         raise UserError("--port and --mlflow-port must differ.")

@@ -38,7 +38,7 @@ inputs as (
         ratios.insurer,
         ratios.line,
         ratios.ratio,
-        definitions.formula like '%a year ago%' as looks_back,
+        definitions.looks_back,
         unnest(string_split(
             case
                 when ratios.basis = 'proxy' then 'equity net_earned_premium'

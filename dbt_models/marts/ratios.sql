@@ -46,11 +46,11 @@ select
     chosen.raw_value,
     case when definitions.uses_flows or chosen.basis = 'proxy' then chosen.basis else 'period end' end as basis,
     case
-        when definitions.formula like '%/ premium%'
+        when definitions.is_over_premium
             then case run.method when 'published' then 'gross_written_premium' else base.premium_item end
     end as premium_base
 from chosen
 inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
 cross join run
 cross join base
-where run.method = 'supervisory' or definitions.paper_name is not null
+where run.method = 'supervisory' or definitions.paper_role is not null

@@ -1,12 +1,27 @@
 seeds:
   - name: items
-    description: Every item of a return. A core item is one that no trading insurer leaves at zero or unchanged.
+    description: Every item of a return.
+    columns:
+      - {name: is_flow, description: A flow covers a period. Any other item is a balance at the period's end.}
+      - {name: is_core, description: No trading insurer leaves it at zero or unchanged.}
+      - {name: kind, description: "`premium` or `claims`, for the checks that treat all of a kind alike."}
+      - {name: volume_rank, description: The lowest that a return has measures its volume of business.}
   - name: rules
     description: Every data check, with its severity and whether it takes the figure out of supervisory results.
   - name: ratio_definitions
-    description: >
-      Every ratio, in percent. `better` is 1 where higher is healthier. `floor` and `cap` bound the supervisory
-      value, and `published_cap` the paper's. R1 to R7 are the clustering paper's ratios, X1 to X22 the solvency paper's.
+    description: Every ratio, in percent.
+    columns:
+      - {name: formula, description: In words for the reader. Nothing is computed from it.}
+      - {name: inputs, description: The items whose cells a reason cites.}
+      - {name: better, description: "1 where higher is healthier, -1 where lower is, and 0 where neither."}
+      - {name: floor, description: The lower bound of the supervisory value.}
+      - {name: cap, description: The upper bound of the supervisory value.}
+      - {name: published_cap, description: The clustering paper's upper bound.}
+      - {name: uses_flows, description: It covers a period and not only its end.}
+      - {name: is_over_premium, description: It goes over whichever premium base the market reports.}
+      - {name: looks_back, description: It also uses the figures of a year ago.}
+      - {name: paper_role, description: "`clustering`, `solvency_input` or `solvency_target`, if a paper uses it."}
+      - {name: peer_order, description: Its place among the ratios on which peer groups are formed.}
     config:
       column_types:
         floor: double

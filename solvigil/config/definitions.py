@@ -7,20 +7,10 @@ from solvigil import shipped
 with (shipped("dbt_models") / "seeds" / "ratio_definitions.csv").open(encoding="utf-8") as _file:
     RATIOS = {row["ratio"]: row for row in csv.DictReader(_file)}
 
-CLUSTERING_RATIOS = [name for name, row in RATIOS.items() if row["paper_name"].startswith("R")]
-SOLVENCY_INPUTS = [name for name, row in RATIOS.items() if row["paper_name"].startswith("X")]
-# Size is not health, so market share is not among them.
-HEALTH_RATIOS = [
-    "loss_ratio",
-    "expense_ratio",
-    "combined_ratio",
-    "claims_paid_ratio",
-    "underwriting_profit_ratio",
-    "solvency_ratio",
-    "return_on_equity",
-    "net_premium_to_equity",
-    "liabilities_to_liquid_assets",
-]
+CLUSTERING_RATIOS = [name for name, row in RATIOS.items() if row["paper_role"] == "clustering"]
+SOLVENCY_INPUTS = [name for name, row in RATIOS.items() if row["paper_role"] == "solvency_input"]
+_PEER_ORDER = {int(row["peer_order"]): name for name, row in RATIOS.items() if row["peer_order"]}
+PEER_RATIOS = [_PEER_ORDER[place] for place in sorted(_PEER_ORDER)]
 
 
 def label(ratio: str) -> str:

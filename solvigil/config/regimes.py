@@ -1,37 +1,46 @@
 """Solvency regimes: a minimum, a watch level and a ladder of supervisory actions, read from data files."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from solvigil import UserError
-from solvigil.config.settings import find_toml, is_number, read_toml, refuse_unknown
+from pydantic import Field, FiniteFloat, PositiveFloat, model_validator
+
+from solvigil.config.toml import Table, find_toml, read_toml, validate
 
 
-@dataclass(frozen=True)
-class Rung:
+class Rung(Table):
     name: str
-    floor: float | None  # the lowest rung has none
-    action: str
+    floor: FiniteFloat | None = Field(default=None, alias="from")  # the lowest rung has none
+    action: str = ""
 
 
-@dataclass(frozen=True)
-class Proxy:
+class Proxy(Table):
     """Stands in for capital figures that a market does not publish: equity over a simple requirement."""
 
     label: str
-    floor: float
-    premium_share: float
+    floor: FiniteFloat
+    premium_share: FiniteFloat
 
 
-@dataclass(frozen=True)
-class Regime:
+class Regime(Table):
     name: str
-    source: str
-    minimum: float
-    watch: float
-    ladder: tuple[Rung, ...]
-    proxy: Proxy | None
+    source: str = ""
+    minimum: PositiveFloat
+    watch: float = 0
+    ladder: list[Rung] = Field(default_factory=list)
+    proxy: Proxy | None = None
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        if "watch" in self.model_fields_set and not self.watch >= self.minimum:
+            raise ValueError("give a watch level no lower than the minimum, as in minimum = 100, watch = 150.")
+        if self.ladder:
+            *upper, lowest = self.ladder
+            floors = {rung.floor for rung in upper if rung.floor is not None}
+            is_ordered = [rung.floor for rung in upper] == sorted(floors, reverse=True)
+            if not upper or not is_ordered or lowest.floor is not None:
+                raise ValueError("list [[ladder]] from best to worst, and give all but the last a `from`.")
+        return self
 
     def stage(self, ratios: Any) -> Any:
         """The rung of each ratio in an array, 1 being the best. A boundary belongs to the better rung."""
@@ -39,35 +48,15 @@ class Regime:
         return 1 + sum((ratios.round(9) < rung.floor).astype(int) for rung in self.ladder[:-1])
 
 
+def _plain_ladder(minimum: float, watch: float) -> list[Rung]:
+    rungs: list[dict[str, Any]] = [{"name": "Adequate", "from": watch}]
+    if watch > minimum:
+        rungs.append({"name": "Under the watch level", "from": minimum})
+    return [Rung(**rung) for rung in [*rungs, {"name": "Under the minimum"}]]
+
+
 def read(name: str, beside: Path | None = None) -> Regime:
     path = find_toml(name, "regimes", beside)
-    table = read_toml(path)
-    refuse_unknown(table, ["name", "source", "minimum", "watch", "ladder", "proxy"], path)
-    minimum = table.get("minimum", 0)
-    watch = table.get("watch", minimum)
-    if not (is_number(minimum) and is_number(watch) and 0 < minimum <= watch):
-        raise UserError(
-            f"{path}: give a positive minimum in percent, and a watch level no lower: minimum = 100, watch = 150."
-        )
-    rungs = table.get("ladder") or [
-        {"name": "Adequate", "from": watch},
-        *([{"name": "Under the watch level", "from": minimum}] if watch > minimum else []),
-        {"name": "Under the minimum"},
-    ]
-    try:
-        ladder = tuple(Rung(str(rung["name"]), rung.get("from"), str(rung.get("action", ""))) for rung in rungs)
-        floors: list[Any] = [rung.floor for rung in ladder[:-1]]
-        ordered = floors and all(map(is_number, floors)) and floors == sorted(set(floors), reverse=True)
-    except (KeyError, TypeError):
-        ordered = False
-    if not ordered or ladder[-1].floor is not None:
-        raise UserError(
-            f"{path}: list [[ladder]] from best to worst, each with a name and all but the last with a `from`."
-        )
-    try:
-        proxy = Proxy(**table["proxy"]) if "proxy" in table else None
-        if proxy and not (is_number(proxy.floor) and is_number(proxy.premium_share)):
-            raise TypeError(proxy)
-    except TypeError:
-        raise UserError(f"{path}: [proxy] takes a label, and numbers for floor and premium_share.") from None
-    return Regime(str(table.get("name", path.stem)), str(table.get("source", "")), minimum, watch, ladder, proxy)
+    regime = validate(Regime, {"name": path.stem} | read_toml(path), path)
+    watch = regime.watch or regime.minimum
+    return regime.replace(watch=watch, ladder=regime.ladder or _plain_ladder(regime.minimum, watch))

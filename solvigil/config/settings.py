@@ -1,90 +1,105 @@
 """A home's settings. The commented template is the one place that states the defaults."""
 
-import difflib
-import math
 import re
 import tomllib
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from solvigil import UserError, shipped
+from pydantic import Field, NonNegativeFloat, NonNegativeInt
+
+from solvigil import shipped
+from solvigil.config.toml import Table, read_toml, refuse_unknown, validate
+from solvigil.config.watchlist import Pair, Share, Watchlist
 from solvigil.home.folder import Home
 
-Settings = dict[str, Any]
-
 METHODS = ("supervisory", "published")
-_CHOICES = {"method": METHODS, "scaling": ("robust", "market", "insurer"), "basis": ("", "ytd", "period", "year")}
-_AT_LEAST = {"window": 4, "yearly_window": 3, "max_k": 2, "boruta_iterations": 10, "published_boruta_iterations": 10}
-_AT_LEAST |= dict.fromkeys(["units", "width", "max_width", "epochs", "batch_size", "restarts", "horizon"], 1)
-_AT_MOST = {"worst_share": 1, "act_probability": 1, "min_explained": 1, "missing_points": 100, "seed": 2**31 - 2}
+
+Count = Annotated[int, Field(ge=1)]
+Iterations = Annotated[int, Field(ge=10)]
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is not valid UTF-8 TOML: {error}.") from None
+class Schedule(Table):
+    days_after_quarter_end: NonNegativeInt
 
 
-def find_toml(name: str, folder: str, beside: Path | None = None) -> Path:
-    """A shipped layout or regime by its name, or the user's own by its path."""
-    known = {path.stem: path for path in (shipped("data") / folder).glob("*.toml")}
-    path = known.get(name) or (beside or Path()) / Path(name).expanduser()
-    if not path.is_file():
-        raise UserError(f"'{name}' is neither a file nor one of the {folder} {', '.join(sorted(known))}.")
-    return path
+class Inbox(Table):
+    layout: str
+    basis: Literal["", "ytd", "period", "year"]
+    settle_seconds: NonNegativeInt
 
 
-def refuse_unknown(given: Iterable[str], known: Iterable[str], place: object) -> None:
-    known = list(known)
-    for name in given:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, 1)
-            cure = f"Did you mean '{close[0]}'?" if close else f"Use one of {', '.join(known)}."
-            raise UserError(f"{place}: '{name}' is not known. {cure}")
+class Compute(Table):
+    cluster: str
+    workers: NonNegativeInt
 
 
-def defaults() -> Settings:
+class Tracking(Table):
+    uri: str
+
+
+class Grouping(Table):
+    scaling: Literal["robust", "market", "insurer"]
+    units: Count
+    peepholes: bool
+    epochs: Count
+    batch_size: Count
+    learning_rate: NonNegativeFloat
+    k: NonNegativeInt
+    max_k: Annotated[int, Field(ge=2)]
+    restarts: Count
+
+
+class SupervisoryGrouping(Grouping):
+    window: Annotated[int, Field(ge=4)]
+    yearly_window: Annotated[int, Field(ge=3)]
+    width: Count
+    max_width: Count
+    min_explained: Share
+
+
+class Peers(Table):
+    supervisory: SupervisoryGrouping
+    published: Grouping
+
+
+class Forecast(Table):
+    horizon: Count
+    boruta_iterations: Iterations
+    published_boruta_iterations: Iterations
+
+
+class Settings(Table):
+    market: str
+    currency: str
+    method: Literal["supervisory", "published"]
+    line: str
+    regime: str
+    seed: Annotated[int, Field(ge=0, le=2**31 - 2)]
+    schedule: Schedule
+    inbox: Inbox
+    compute: Compute
+    tracking: Tracking
+    peers: Peers
+    forecast: Forecast
+    watchlist: Watchlist
+    tests: dict[str, Pair]
+
+
+def defaults() -> dict[str, Any]:
     template = (shipped("data") / "home" / "settings.toml").read_text(encoding="utf-8")
     return tomllib.loads(re.sub(r"^# (?=\w+ = )", "", template, flags=re.MULTILINE))
 
 
 def read(home: Home) -> Settings:
     path = home / "settings.toml"
-    return _overlay(defaults(), read_toml(path) if path.exists() else {}, str(path))
+    changes = read_toml(path) if path.exists() else {}
+    return validate(Settings, _overlay(defaults(), changes, str(path)), path)
 
 
-def _overlay(base: Settings, changes: Settings, place: str) -> Settings:
+def _overlay(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:
     refuse_unknown(changes, base, place)
     for name, value in changes.items():
         if isinstance(base[name], dict) and isinstance(value, dict):
             _overlay(base[name], value, f"{place}, [{name}]")
-        elif wanted := _wanted(name, base[name], value):
-            raise UserError(f"{place}: {name} must be {wanted}, not {value!r}.")
         else:
             base[name] = value
     return base
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float) and not math.isnan(value)
-
-
-def _wanted(name: str, default: Any, value: Any) -> str | None:
-    """What the value should have been, if it is not."""
-    if name in _CHOICES:
-        return None if value in _CHOICES[name] else f"one of {', '.join(filter(None, _CHOICES[name]))}"
-    if isinstance(default, list):
-        fits = isinstance(value, list) and len(value) == 2 and all(map(is_number, value)) and value[0] != value[1]
-        return None if fits else f"two different numbers, such as {default}"
-    if is_number(default):
-        least, most = _AT_LEAST.get(name, 0), _AT_MOST.get(name, math.inf)
-        fits = is_number(value) and least <= value <= most and type(value) in (int, type(default))
-        kind = "a whole number" if isinstance(default, int) else "a number"
-        return None if fits else f"{kind} from {least}" + (f" to {most}" if most < math.inf else " up")
-    return (
-        None
-        if type(value) is type(default)
-        else {str: "text in quotes", bool: "true or false"}.get(type(default), "a table")
-    )

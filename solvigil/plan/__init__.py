@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any
 
 from solvigil import UserError, __version__, shipped
 from solvigil.config import quarters, regimes, settings
 from solvigil.config.regimes import Regime
 from solvigil.config.settings import Settings
+from solvigil.config.toml import refuse_unknown
 from solvigil.home import database, files
 from solvigil.home.folder import Home
 from solvigil.returns import figures, ledger
@@ -96,7 +98,7 @@ class Market:
 
     def line(self, asked: str, as_of: int) -> str:
         lines = {line for load in self.loads for line, first in load.lines.items() if first <= as_of}
-        if not (asked := asked or self.settings["line"]):
+        if not (asked := asked or self.settings.line):
             return lines.pop() if len(lines) == 1 else TOTAL
         if line_key(asked) not in {*lines, TOTAL}:
             raise UserError(
@@ -106,11 +108,11 @@ class Market:
 
     def plan(self, request: Request, quarter: int | None = None) -> "Plan":
         as_of = self.latest_quarter if quarter is None else quarter
-        method = request.method or self.settings["method"]
-        settings.refuse_unknown([method], settings.METHODS, "method")
+        method = request.method or self.settings.method
+        refuse_unknown([method], settings.METHODS, "method")
         implied = next((load.regime for load in ledger.standing(self.loads, as_of) if load.regime), "generic")
-        regime = request.regime or ("iran" if method == "published" else self.settings["regime"] or implied)
-        seed = self.settings["seed"] if request.seed is None else request.seed
+        regime = request.regime or ("iran" if method == "published" else self.settings.regime or implied)
+        seed = self.settings.seed if request.seed is None else request.seed
         return Plan(
             self, as_of, method, self.line(request.line, as_of), regimes.read(regime, self.home.root), seed, request
         )
@@ -171,13 +173,13 @@ class Plan:
         return [override for override in self.market.overrides if override.start <= self.as_of]
 
     @property
-    def recorded_settings(self) -> Settings:
+    def recorded_settings(self) -> dict[str, Any]:
         """Those that shape results. The rest say only where and when to work, and may hold passwords."""
-        return {name: self.settings[name] for name in ("market", "currency", "peers", "forecast", "watchlist", "tests")}
+        return self.settings.model_dump(include={"market", "currency", "peers", "forecast", "watchlist", "tests"})
 
     @property
     def currency(self) -> str:
-        return self.settings["currency"] or next((load.currency for load in self.loads if load.currency), "")
+        return self.settings.currency or next((load.currency for load in self.loads if load.currency), "")
 
     @cached_property
     def inputs(self) -> dict[str, str]:
@@ -196,8 +198,8 @@ class Plan:
         """Of everything that the dbt models read."""
         data = [self.inputs[name] for name in ("returns", "register", "decisions")]
         regime = self.regime.minimum, self.regime.proxy
-        return files.digest(code_digest(), data, self.as_of, self.method, self.line, regime, self.settings["tests"])
+        return files.digest(code_digest(), data, self.as_of, self.method, self.line, regime, self.settings.tests)
 
     @cached_property
     def key(self) -> str:
-        return files.digest(self.ratios_key, self.inputs, self.settings["tracking"])
+        return files.digest(self.ratios_key, self.inputs, self.settings.tracking)

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from solvigil import UserError
-from solvigil.config import quarters, settings
+from solvigil.config import quarters
+from solvigil.config.toml import refuse_unknown
 from solvigil.home import database, files
 from solvigil.home.database import Connection
 from solvigil.home.scratch import workspace
@@ -100,7 +101,7 @@ def _write_csv(connection: Connection, query: str, path: Path) -> None:
 
 def export(market: Market, table: str, request: Request, quarter: int | None, output: Path | None) -> str:
     """Write to `output`, or as CSV to standard output. Returns what the reader should be told."""
-    settings.refuse_unknown([table], TABLES, "table")
+    refuse_unknown([table], TABLES, "table")
     suffix = output.suffix.lower() if output else ".csv"
     if suffix not in (".csv", ".xlsx", ".parquet") or (output and not output.parent.is_dir()):
         raise UserError(f"Cannot write {output}. Name a .csv, .xlsx or .parquet file in a folder that exists.")

@@ -52,9 +52,7 @@ def chart_data(material: Material) -> dict[str, Any]:
         name: panel.pivot(index="insurer", columns="slot", values=name).reindex(names, columns=recent)
         for name in charted
     }
-    tabled = [
-        name for name in dict.fromkeys([*TABLED, *plan.settings["tests"]]) if name in set(material.latest["ratio"])
-    ]
+    tabled = [name for name in dict.fromkeys([*TABLED, *plan.settings.tests]) if name in set(material.latest["ratio"])]
     latest = material.latest.pivot(index="insurer", columns="ratio", values="raw_value").reindex(names, columns=tabled)
     failed = material.latest[material.latest["fails_test"].eq(True)].groupby("insurer")["ratio"].agg(list).to_dict()
 
@@ -116,7 +114,7 @@ def chart_data(material: Material) -> dict[str, Any]:
             {"ratio": name, "label": definitions.label(name), "median": _plain([latest[name].median()])[0]}
             for name in tabled
         ],
-        "pillars": [[pillar, plan.settings["watchlist"]["weights"][pillar]] for pillar in PILLARS],
+        "pillars": [[pillar, plan.settings.watchlist.weights[pillar]] for pillar in PILLARS],
         "market": {"periods": list(market.index), **{name: _plain(market[name]) for name in market}},
         "regime": {
             "minimum": plan.regime.minimum,

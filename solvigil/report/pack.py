@@ -63,7 +63,7 @@ def _heatmap(material: Material) -> dict[str, Any]:
     limits = {
         "combined_ratio": (-math.inf, COSTLY),
         "solvency_ratio": (plan.regime.watch, math.inf),
-        **plan.settings["tests"],
+        **plan.settings.tests,
     }
     values = latest.pivot(index="insurer", columns="ratio", values="raw_value")
     columns = [name for name in HEATMAP if name in values]
@@ -138,7 +138,7 @@ def write_pack(path: Path, material: Material) -> None:
         groups=records(material.table("peer_groups", "groups")),
         formulas=[row for name, row in definitions.RATIOS.items() if name in reported],
         premium_base=material.outputs["ratios"].notes["premium_base"],
-        tests={definitions.label(name): _limit(bounds) for name, bounds in plan.settings["tests"].items()},
+        tests={definitions.label(name): _limit(bounds) for name, bounds in plan.settings.tests.items()},
         pillars=PILLARS,
         data=chart_data(material),
         plotly=_plotly(),

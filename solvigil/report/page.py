@@ -33,7 +33,7 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]]:
 
 
 def market_name(plan: Plan) -> str:
-    name = plan.settings["market"]
+    name = plan.settings.market
     return (f"{name} (simulated)" if name else "Simulated market") if plan.simulated else name
 
 
@@ -45,7 +45,7 @@ def render(path: Path, template: str, plan: Plan, **context: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "chance": chance, "words": words}
+    environment.filters |= {"number": number, "chance": chance, "words": words, "short": "{:g}".format}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     page = environment.get_template(template).render(
         plan=plan, market=market_name(plan), version=__version__, **context

@@ -26,7 +26,7 @@ def waiting(home: Home) -> dict[str, list[int]]:
 
 def settled(home: Home, now: dict[str, list[int]], before: dict[str, list[int]]) -> list[str]:
     """The files unchanged both since the last look and for the time that the settings ask, oldest first."""
-    since = time.time_ns() - settings.read(home)["inbox"]["settle_seconds"] * 10**9
+    since = time.time_ns() - settings.read(home).inbox.settle_seconds * 10**9
     return sorted(
         (name for name in now if before.get(name) == now[name] and now[name][1] <= since), key=lambda name: now[name][1]
     )
@@ -44,17 +44,17 @@ def take(home: Home, name: str) -> str:
     """Load one file as the settings say, or else as the last load was. Returns what happened."""
     from solvigil.returns.load import Options, load
 
-    path, stated = home / "inbox" / Path(name).name, settings.read(home.create())["inbox"]
+    path, stated = home / "inbox" / Path(name).name, settings.read(home.create()).inbox
     with home.lock("inbox"):
         if not path.is_file():
             return f"{name} is no longer in the inbox."
         loads = ledger.standing(ledger.read(home))
-        layout = stated["layout"] or (loads[-1].layout if loads else "")
+        layout = stated.layout or (loads[-1].layout if loads else "")
         if (home / layout).is_file():
             layout = str(home / layout)
         habit = next((each.basis for each in reversed(loads) if each.basis != NO_FLOWS), "")
         try:
-            (receipt,) = load(home, [path], Options(layout, stated["basis"] or habit, from_inbox=True))
+            (receipt,) = load(home, [path], Options(layout, stated.basis or habit, from_inbox=True))
         except UserError as error:
             refused = _set_aside(path, "refused")
             files.write_bytes(refused.with_name(f"{refused.name}.reason.txt"), f"{error}\n".encode())

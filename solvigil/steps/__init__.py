@@ -127,7 +127,7 @@ class Run:
         from solvigil.steps import compute
 
         if "workers" not in self.started:
-            self.resources.enter_context(compute.backend(self.plan.settings["compute"], self.scratch))
+            self.resources.enter_context(compute.backend(self.plan.settings.compute, self.scratch))
             self.started.add("workers")
 
     def spread(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:

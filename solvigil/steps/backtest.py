@@ -45,7 +45,7 @@ def _replay(run: Run, origin: int, target: int) -> pd.DataFrame | None:
 
 
 def _forecasts(run: Run, out: Output, start: int) -> None:
-    plan, horizon = run.plan, run.plan.settings["forecast"]["horizon"]
+    plan, horizon = run.plan, run.plan.settings.forecast.horizon
     solvency_panel(run)
 
     from ml.solvency import backtest
@@ -97,7 +97,7 @@ def _lead_times(run: Run, out: Output, start: int, events: list[Event]) -> None:
     if not lists:
         raise UserError("No quarter from --from on has a watchlist to replay. Give an earlier one.")
     befell = pd.DataFrame(rows, columns=["insurer", "quarter", "event"])
-    lead_times, summary = warnings.evaluate(lists, befell, plan.settings["watchlist"]["worst_share"])
+    lead_times, summary = warnings.evaluate(lists, befell, plan.settings.watchlist.worst_share)
     out.write("lead_times", lead_times)
     out.write("warning_scores", summary)
 

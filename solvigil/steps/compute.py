@@ -7,13 +7,13 @@ from pathlib import Path
 import joblib
 
 from solvigil import UserError
-from solvigil.config.settings import Settings
+from solvigil.config.settings import Compute
 
 
 @contextmanager
-def backend(settings: Settings, scratch: Path) -> Iterator[None]:
+def backend(settings: Compute, scratch: Path) -> Iterator[None]:
     """Workers only compute. Whatever is written is written by this process."""
-    cluster, workers = settings["cluster"], settings["workers"] or joblib.cpu_count()
+    cluster, workers = settings.cluster, settings.workers or joblib.cpu_count()
     with ExitStack() as stack:
         if not cluster:
             # Without max_nbytes, joblib would pass returns through files outside the home.

@@ -22,11 +22,11 @@ NEAREST = 3
 
 
 def _settings(plan: Plan) -> dict[str, Any]:
-    return plan.settings["peers"][plan.method]
+    return getattr(plan.settings.peers, plan.method).model_dump()
 
 
 def _depends(plan: Plan) -> Any:
-    return _settings(plan), plan.seed, plan.settings["tracking"]
+    return _settings(plan), plan.seed, plan.settings.tracking
 
 
 def _published_window(panel: pd.DataFrame) -> windows.Window:
@@ -51,7 +51,7 @@ def _supervisory_windows(plan: Plan, panel: pd.DataFrame, status: pd.DataFrame) 
     )
     direct = status.loc[~status["is_reinsurer"] & status["exit"].isna(), "insurer"].to_numpy()
     window = windows.take(
-        panel, direct[windows.trading(panel, list(direct), now)].tolist(), now, definitions.HEALTH_RATIOS
+        panel, direct[windows.trading(panel, list(direct), now)].tolist(), now, definitions.PEER_RATIOS
     )
     earlier = windows.cube(panel, window.insurers, before, window.ratios)
     earlier[~windows.trading(panel, window.insurers, before)] = np.nan

@@ -32,7 +32,7 @@ COLUMNS = [
 
 
 def _depends(plan: Plan) -> Any:
-    return plan.settings["forecast"], plan.regime, plan.seed, plan.settings["tracking"]
+    return plan.settings.forecast, plan.regime, plan.seed, plan.settings.tracking
 
 
 def solvency_panel(run: Run) -> pd.DataFrame:
@@ -45,13 +45,13 @@ def solvency_panel(run: Run) -> pd.DataFrame:
 def recipe(plan: Plan) -> "Recipe":
     from ml.solvency.forecast import Recipe
 
-    options, regime = plan.settings["forecast"], plan.regime
+    options, regime = plan.settings.forecast, plan.regime
     return Recipe(
         definitions.SOLVENCY_INPUTS,
         regime.minimum,
         regime.watch,
-        options["horizon"],
-        options["boruta_iterations"],
+        options.horizon,
+        options.boruta_iterations,
         plan.seed,
     )
 
@@ -89,7 +89,7 @@ def selection(run: Run, out: Output) -> None:
         from ml.solvency.published import multiple
         from ml.solvency.selection import exact_forest, select
 
-        data, iterations = _split(run), plan.settings["forecast"]["published_boruta_iterations"]
+        data, iterations = _split(run), plan.settings.forecast.published_boruta_iterations
         inputs = data.train[data.ratios].to_numpy()
         table = select(inputs, multiple(data.train), data.ratios, iterations, plan.seed, exact_forest)
     elif field := outlook(run).field:

@@ -25,7 +25,7 @@ def assessment(run: Run, out: Output) -> None:
     known = _evidence(run)
     if known.status.empty:
         raise NotEnoughData("no insurer writes this line")
-    out.write("_assessment", assess(known, run.plan.regime, run.plan.settings["watchlist"]).reset_index())
+    out.write("_assessment", assess(known, run.plan.regime, run.plan.settings.watchlist).reset_index())
 
 
 def _earlier(plan: Plan, reach: int) -> list[int]:
@@ -44,7 +44,7 @@ def under_current_names(run: Run, table: pd.DataFrame) -> pd.DataFrame:
 def ranked(run: Run) -> pd.DataFrame:
     memories = {
         quarter: under_current_names(run, found.read("_assessment"))
-        for quarter in _earlier(run.plan, run.plan.settings["watchlist"]["memory"])
+        for quarter in _earlier(run.plan, run.plan.settings.watchlist.memory)
         if not (found := run.at(quarter).get(assessment)).skipped
     }
     return ranking.rank(run.need(assessment).read("_assessment"), memories)
@@ -66,7 +66,7 @@ def watchlist(run: Run, out: Output) -> None:
     ]
     table = ranking.override(table, [(name, each) for name, each in overrides if name and each.expires >= plan.as_of])
 
-    reasons = explain(table, known, plan.regime, plan.settings["watchlist"])
+    reasons = explain(table, known, plan.regime, plan.settings.watchlist)
     table = table.merge(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
     out.write("watchlist", ranking.for_committee(table, known))
     out.write("reasons", reasons)

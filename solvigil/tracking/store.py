@@ -53,8 +53,8 @@ def follow_home(home: Home) -> None:
 
 
 def uri(home: Home, settings: Settings, scratch: Path) -> str:
-    if settings["tracking"]["uri"]:
-        return settings["tracking"]["uri"]
+    if settings.tracking.uri:
+        return settings.tracking.uri
     if not (home / "mlflow").exists():
         draft = fresh(scratch)
         shutil.copyfile(_empty_database(), draft / DATABASE)

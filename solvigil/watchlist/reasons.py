@@ -10,7 +10,7 @@ import pandas as pd
 from solvigil.config import definitions
 from solvigil.config.quarters import label
 from solvigil.config.regimes import Regime
-from solvigil.config.settings import Settings
+from solvigil.config.watchlist import Watchlist
 from solvigil.watchlist.scoring import ACT, PILLARS, WATCH, Evidence, indicator_points
 
 Reason = tuple[str, str]  # words and source
@@ -173,12 +173,12 @@ class _Case:
             yield "No indicator of concern" if row["score"] < 1 else "No single indicator stands out", self.source()
 
 
-def explain(table: pd.DataFrame, evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFrame:
+def explain(table: pd.DataFrame, evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
     """What set the status comes first, then the indicators by their share of the score."""
     points, panel, ratios = indicator_points(evidence, regime, settings), evidence.panel, evidence.ratios
     shares = pd.concat(
         [
-            settings["weights"][pillar] * points[names].div(points[names].count(axis=1), axis=0)
+            settings.weights[pillar] * points[names].div(points[names].count(axis=1), axis=0)
             for pillar, names in PILLARS.items()
         ],
         axis=1,

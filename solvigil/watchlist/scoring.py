@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from solvigil.config.regimes import Regime
-from solvigil.config.settings import Settings
+from solvigil.config.watchlist import Watchlist
 
 PILLARS = {
     "capital": ["capital_cover"],
@@ -69,8 +69,8 @@ def indicator_values(evidence: Evidence, regime: Regime) -> pd.DataFrame:
     )
 
 
-def indicator_points(evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFrame:
-    sound, alarming = pd.DataFrame(settings["scales"])[INDICATORS].to_numpy(float)
+def indicator_points(evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    sound, alarming = pd.DataFrame(settings.scales)[INDICATORS].to_numpy(float)
     points = (100 * (indicator_values(evidence, regime) - sound) / (alarming - sound)).clip(0, 100)
     # A ratio over vanished equity is undefined, and as bad as it can be.
     reported = [name for name in OVER_EQUITY if points[name].notna().any()]
@@ -78,8 +78,8 @@ def indicator_points(evidence: Evidence, regime: Regime, settings: Settings) -> 
     return points
 
 
-def assess(evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFrame:
-    status, weights = evidence.status, pd.Series(settings["weights"], dtype=float)
+def assess(evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    status, weights = evidence.status, pd.Series(settings.weights, dtype=float)
     points, active = indicator_points(evidence, regime, settings), status["exit"].isna()
     pillars = pd.DataFrame({pillar: points[names].mean(axis=1) for pillar, names in PILLARS.items()})
     filers = active & status["last_return"].notna()
@@ -87,7 +87,7 @@ def assess(evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFra
     lacking = pillars.isna() & expected
     # Filing on time is no evidence of health, so with no financial pillar an insurer is never clear.
     lacking["earnings"] |= pillars.drop(columns="conduct").isna().all(axis=1) & ~lacking.any(axis=1)
-    counted = pillars.mask(lacking, float(settings["missing_points"]))
+    counted = pillars.mask(lacking, float(settings.missing_points))
     score = ((counted * weights).sum(axis=1) / (counted.notna() * weights).sum(axis=1)).where(active)
 
     failures = (
@@ -99,16 +99,16 @@ def assess(evidence: Evidence, regime: Regime, settings: Settings) -> pd.DataFra
     solvency = status["solvency_ratio"].round(9)
     # Points for a missing pillar say that something is unknown, not that it is bad.
     measured = ((pillars * weights).sum(axis=1) / (pillars.notna() * weights).sum(axis=1)).where(active)
-    cutoff = score.nlargest(int(settings["worst_share"] * active.sum() + 0.5)).min()
+    cutoff = score.nlargest(int(settings.worst_share * active.sum() + 0.5)).min()
     triggers = pd.DataFrame(
         {
             "no_equity": status["equity"] <= 0,
             "under_minimum": solvency < regime.minimum,
-            "likely_breach": status["breach_probability"] >= settings["act_probability"],
+            "likely_breach": status["breach_probability"] >= settings.act_probability,
             "silent": status["returns_overdue"] > 0,
             "under_watch_level": solvency < regime.watch,
-            "failed_tests": failures >= max(1, settings["failed_tests"]),
-            "impossible_figures": status["impossible_returns"] >= max(1, settings["impossible_returns"]),
+            "failed_tests": failures >= max(1, settings.failed_tests),
+            "impossible_figures": status["impossible_returns"] >= max(1, settings.impossible_returns),
             "worst_scores": (score >= cutoff) & (measured > 0) & ~(status["is_quarantined"] & (measured < cutoff)),
         }
     ).mul(active, axis=0)

@@ -6,7 +6,7 @@ with returns as (
         line,
         bit_xor(md5_number(item || filed_value)) as fingerprint,
         count(distinct filed_value) filter (where filed_value != 0) as figures,
-        bool_or(filed_value > 0 and (item like '%premium' or not is_flow)) as is_trading,
+        bool_or(filed_value > 0 and (kind is not distinct from 'premium' or not is_flow)) as is_trading,
         min(source) as source
     from {{ ref('int_figures') }}
     where not is_empty

@@ -100,7 +100,7 @@ market_faults as (
     group by all
     having count(*) filter (
         where suspects.evidence is not null
-        or figures.item like '%claims%' and figures.is_flow and returns.gross_written_premium > 0
+        or figures.kind = 'claims' and returns.gross_written_premium > 0
         and figures.value > 50 * returns.gross_written_premium
     ) >= greatest(3, count(*) / 2)
 ),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solvigil import UserError, shipped
-from solvigil.config.settings import find_toml, is_number, read_toml, refuse_unknown
+from solvigil.config.toml import find_toml, read_toml, refuse_unknown
 from solvigil.returns.items import IS_FLOW
 
 BASES = ("ytd", "period", "year")
@@ -45,7 +45,9 @@ def read(name: str, beside: Path | None = None) -> Layout:
     table, blank = read_toml(path), Layout()
     refuse_unknown(table, [each.name for each in fields(Layout) if each.name != "name"], path)
     for key, value in table.items():
-        if not (is_number(value) and value > 0 if key == "unit" else type(value) is type(getattr(blank, key))):
+        if not (
+            type(value) in (int, float) and value > 0 if key == "unit" else type(value) is type(getattr(blank, key))
+        ):
             wanted = _KINDS.get(type(getattr(blank, key)), "a number over 0")
             raise UserError(f"{path}: {key} must be {wanted}, not {value!r}.")
     if "register" in table:

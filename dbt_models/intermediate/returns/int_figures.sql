@@ -24,6 +24,7 @@ figures as (
         figures.*,
         items.is_flow,
         items.is_core,
+        items.kind,
         decided.action as decision,
         decided.reason,
         case decided.action

@@ -15,13 +15,14 @@ figures as (
 
 premiums as (
     select
-        filer,
-        quarter,
-        line,
-        any_value(year_quarter) as year_quarter,
-        arg_min(value, item) filter (where item like '%written_premium' or item = 'net_earned_premium') as premium
+        figures.filer,
+        figures.quarter,
+        figures.line,
+        any_value(figures.year_quarter) as year_quarter,
+        arg_min(figures.value, items.volume_rank) as premium
     from figures
-    where is_flow and basis = 'ytd'
+    inner join {{ ref('items') }} as items using (item)
+    where figures.is_flow and figures.basis = 'ytd'
     group by all
 ),
 
