@@ -55,20 +55,36 @@ def tabulate(rows: pd.DataFrame, predicted: np.ndarray, quantiles: np.ndarray, r
     )
 
 
-def outlook(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Spread = spread, explain: bool = False) -> Outlook:
-    """Forecast each insurer from its latest return, using nothing reported after `origin`."""
+def _rows(panel: pd.DataFrame, origin: int, recipe: Recipe) -> pd.DataFrame:
     panel = panel[(panel["quarter"] <= origin) & panel["solvency_ratio"].notna()]
     if not (panel["quarter"] >= origin - MAX_AGE).any():
         raise NotEnoughData("no insurer has reported available and required capital in the last year")
-    rows = history.build(panel, recipe.horizon)
+    return history.build(panel, recipe.horizon)
+
+
+def fit_years(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Spread = spread) -> dict[int, Field]:
+    """The fits that the forecast at `origin` rests on, by year end. There are none while the history is short."""
+    rows, names = _rows(panel, origin, recipe), [*history.LABELS, *recipe.ratios]
+    record = history.known_at(rows, origin).query("target > @origin - @RECORD_QUARTERS")
+    years = sorted({year_end(origin), *year_end(record["quarter"])})
+    jobs = {year: field_job(rows, names, year, recipe.boruta_iterations, recipe.seed) for year in years}
+    feasible = {int(year): job for year, job in jobs.items() if job}
+    return dict(zip(feasible, run(fit_field, list(feasible.values()), "Yearly selections"), strict=True))
+
+
+def outlook(
+    panel: pd.DataFrame,
+    origin: int,
+    recipe: Recipe,
+    fields: dict[int, Field],
+    run: Spread = spread,
+    explain: bool = False,
+) -> Outlook:
+    """Forecast each insurer from its latest return, using nothing reported after `origin`."""
+    rows = _rows(panel, origin, recipe)
     latest = rows[rows["quarter"] >= origin - MAX_AGE].drop_duplicates("insurer", keep="last").sort_values("insurer")
     known, names = history.known_at(rows, origin), [*history.LABELS, *recipe.ratios]
     record = known[known["target"] > origin - RECORD_QUARTERS]
-
-    years = sorted({year_end(origin), *year_end(record["quarter"])})
-    jobs = {year: field_job(rows, names, year, recipe.boruta_iterations, recipe.seed) for year in years}
-    feasible = {year: job for year, job in jobs.items() if job}
-    fields = dict(zip(feasible, run(fit_field, list(feasible.values()), "Yearly selections"), strict=True))
     field = fields.get(year_end(origin))
     record = record[year_end(record["quarter"]).isin(fields)]
 
@@ -96,7 +112,9 @@ def outlook(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Spread = spre
         change, inputs = field.change(champion, latest), field.inputs
         steer = lambda table: field.change(champion, table)  # noqa: E731
         if not widening:
-            spread_of_change += change[:, None]
+            # The errors of "no change" hold the drift that the champion already predicts, so take its own.
+            misses = record["change"].to_numpy() - _replayed(champion, record, fields)
+            spread_of_change = change[:, None] + dist.past_errors(misses)
     # The point and the distribution may come from different models, but an interval must hold its point.
     spread_of_change = np.where(dist.LEVELS <= 0.1, np.minimum(spread_of_change, change[:, None]), spread_of_change)
     spread_of_change = np.where(dist.LEVELS >= 0.9, np.maximum(spread_of_change, change[:, None]), spread_of_change)
@@ -111,6 +129,12 @@ def outlook(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Spread = spre
     return Outlook(champion, bool(widening), _note(champion, bool(widening)), forecasts, persistence, scores, field)
 
 
+def _replayed(candidate: tuple[str, str], record: pd.DataFrame, fields: dict[int, Field]) -> np.ndarray:
+    """What a candidate forecast at the time. In a year when Boruta confirmed nothing, that was no change."""
+    parts = [(fields[year], part) for year, part in record.groupby(year_end(record["quarter"]))]
+    return np.concatenate([f.change(candidate, p) if candidate in f.learners else np.zeros(len(p)) for f, p in parts])
+
+
 def _judge(
     record: pd.DataFrame, rows: pd.DataFrame, fields: dict[int, Field], current: Field
 ) -> tuple[tuple[str, str], float | None, pd.DataFrame]:
@@ -119,9 +143,7 @@ def _judge(
     actual, insurers = record["change"].to_numpy(), record["insurer"].to_numpy()
     errors = {PERSISTENCE: np.abs(actual)}
     for candidate in current.learners:
-        # In a year when Boruta confirmed nothing, its candidates had no inputs and so forecast no change.
-        changes = [f.change(candidate, part) if candidate in f.learners else np.zeros(len(part)) for f, part in parts]
-        errors[candidate] = np.abs(actual - np.concatenate(changes))
+        errors[candidate] = np.abs(actual - _replayed(candidate, record, fields))
     winners = [each for each in current.learners if beats(errors[each], errors[PERSISTENCE], insurers, len(errors) - 1)]
     champion = min(winners, key=lambda each: errors[each].mean(), default=PERSISTENCE)
 

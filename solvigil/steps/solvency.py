@@ -61,7 +61,8 @@ def outlook(run: Run, explain: bool = False) -> "Outlook":
 
     from ml.solvency import forecast
 
-    return forecast.outlook(panel, run.plan.as_of, recipe(run.plan), run.spread, explain)
+    fits = forecast.fit_years(panel, run.plan.as_of, recipe(run.plan), run.spread)
+    return forecast.outlook(panel, run.plan.as_of, recipe(run.plan), fits, run.spread, explain)
 
 
 @step(depends=_depends)

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ml.solvency import backtest, history
-from ml.solvency.forecast import PERSISTENCE, Recipe, outlook
+from ml.solvency import backtest, forecast, history
+from ml.solvency.forecast import PERSISTENCE, Recipe
 
 RECIPE = Recipe(["signal"], minimum=100, watch=150, boruta_iterations=12)
 
@@ -23,6 +23,20 @@ def panel(pull, insurers=60, quarters=22, step=1):
     )
     rows = rows.assign(required_capital=1.0, available_capital=rows["solvency_ratio"] / 100, equity=np.nan)
     return rows[rows["quarter"] % step == step - 1]
+
+
+def outlook(panel, origin, recipe, explain=False):
+    return forecast.outlook(panel, origin, recipe, forecast.fit_years(panel, origin, recipe), explain=explain)
+
+
+def test_a_drift_is_counted_once():
+    rows = panel(0, insurers=40)
+    steps = np.random.default_rng(1).normal(0.025, 0.04, (40, 22))
+    rows["solvency_ratio"] = 200 * np.exp(steps.cumsum(axis=1)).ravel()
+    rows["available_capital"] = rows["solvency_ratio"] / 100
+    found = outlook(rows, 21, RECIPE)
+    assert found.champion != PERSISTENCE
+    assert np.log(found.forecasts["q50"] / found.forecasts["current"]).mean() == pytest.approx(0.1, abs=0.03)
 
 
 def test_a_random_walk_keeps_no_change_and_learns_its_intervals():
