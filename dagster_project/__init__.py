@@ -1,3 +1,3 @@
-"""Entry points: Dagster's definitions, the command line and the UI."""
+"""The asset graph, its jobs and its automation."""
 
 import solvigil  # noqa: F401  It switches off telemetry, which must happen before Dagster is imported.

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from dagster_project import lanes
 from solvigil.home.folder import Home
 from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Plan, Request
 from solvigil.warehouse import project
+from solvigil_app import lanes
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

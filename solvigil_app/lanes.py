@@ -14,9 +14,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from dagster_project.cli import explanation
 from solvigil import UserError
 from solvigil.config.settings import Compute
+from solvigil_app.errors import explanation
 
 # A lane costs a process's imports and a run's memory, so there are few and each has several quarters.
 MAX_LANES, MIN_QUARTERS = 4, 2

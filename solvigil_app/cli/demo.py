@@ -1,0 +1,28 @@
+import click
+
+from solvigil import UserError
+from solvigil.returns import ledger
+from solvigil.returns.load import Options, load, withdraw
+from solvigil.simulation import simulate
+from solvigil_app.cli import options, run
+
+
+@click.command("demo")
+@click.option("--insurers", type=click.IntRange(10, 20_000), default=40, show_default=True)
+@click.option("--quarters", type=click.IntRange(4, 200), default=32, show_default=True)
+@options.method_option
+@options.seed_option
+@options.home_option
+@click.pass_context
+def command(context: click.Context, insurers: int, quarters: int, method: str | None, seed: int | None) -> None:
+    home = options.current_home()
+    earlier = ledger.standing(ledger.read(home))
+    if earlier and not earlier[0].simulated:
+        raise UserError(f"{home.root} holds real returns. Give the demo a folder of its own with --home.")
+    paths = simulate(insurers, quarters, seed or 0).write(home.create() / "simulated")
+    (receipt,) = load(home, [paths["returns"]], Options(basis="ytd", register=paths["register"], simulated=True))
+    options.say(receipt)
+    for other in earlier:
+        if other.simulated and other.key != receipt.load.key:
+            withdraw(home, str(other.number))
+    context.invoke(run.command, method=method)
