@@ -1,11 +1,11 @@
 """Whether a file's flows are year to date, for the quarter alone, or for whole years."""
 
-from solvigil import UserError
 from solvigil.home.database import Connection, literal
 from solvigil.returns.items import IS_FLOW
+from solvigil.returns.options import BASES, Question
 
 NO_FLOWS = "balance"
-_WORDS = {"ytd": "year to date", "period": "for each quarter alone"}
+_WORDS = {"ytd": "year to date", "period": "for each quarter alone", "year": "for whole years"}
 _FLOWS = f"select * from versions where item in ({', '.join(literal(item) for item in IS_FLOW if IS_FLOW[item])})"
 
 
@@ -36,18 +36,26 @@ def settle(connection: Connection, file: str, stated: str, written: set[str], ha
     if not returns:
         return NO_FLOWS, []
     spaced = yearly_gaps >= 0.9 * gaps
-    if stated == "year" or written == {"year"} or (gaps and spaced and usual_quarter == 4):
+    only_year_ends = bool(gaps) and spaced and usual_quarter == 4
+    if written == {"year"} or (only_year_ends and not stated):
         return "year", []
     looks = resemblance(connection)
     if stated:
-        doubt = looks and looks != stated
-        return stated, [f"loaded as {_WORDS[stated]}, though the figures look {_WORDS[looks or stated]}"] * bool(doubt)
+        if stated == "period" and only_year_ends:
+            looks = "year"
+        if stated == "year" and spaced:
+            looks = None
+        if looks and looks != stated:
+            return stated, [f"flows read as {_WORDS[stated]}, as stated, though they look {_WORDS[looks]}"]
+        return stated, []
     if spaced and habit != "period" and (2 * year_ends > returns or (gaps and written == {"date"})):
         return habit if habit == "ytd" and year_ends == returns else "year", ["flows read as whole years"]
     if last_quarter == 1 and not gaps and habit != "year":
-        return habit if habit in _WORDS else "ytd", []
+        return habit or "ytd", []
     hint = f"They look {_WORDS[looks]}: --basis {looks}." if looks else "Its periods are too few to tell."
-    raise UserError(
+    raise Question(
         f"{file} does not say whether its flows are year to date (--basis ytd), for each quarter alone "
-        f"(--basis period) or for whole years (--basis year). {hint}"
+        f"(--basis period) or for whole years (--basis year). {hint}",
+        option="basis",
+        choices=BASES,
     )

@@ -9,6 +9,8 @@ from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.returns import ledger
 from solvigil.returns.basis import NO_FLOWS
+from solvigil.returns.load import load
+from solvigil.returns.options import Options
 
 # What browsers, Office and copying tools leave while they work.
 _UNFINISHED = (".part", ".partial", ".crdownload", ".tmp", ".filepart")
@@ -42,8 +44,6 @@ def _set_aside(path: Path, shelf: str) -> Path:
 
 def take(home: Home, name: str) -> str:
     """Load one file as the settings say, or else as the last load was. Returns what happened."""
-    from solvigil.returns.load import Options, load
-
     path, stated = home / "inbox" / Path(name).name, settings.read(home.create()).inbox
     with home.lock("inbox"):
         if not path.is_file():

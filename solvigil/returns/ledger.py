@@ -1,17 +1,30 @@
 """The ledger of loads. Replacing this one file is what commits a load or withdraws it."""
 
+import shlex
+import zlib
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from solvigil import UserError
 from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.returns.register import Entry, Register, read_entries
+
+LEDGER = "ledger.json"
+SPARE = "loads/ledger-copy.json"
+_PARQUET_MARK = b"PAR1"
+
+
+class LostLedger(UserError):
+    """The ledger is missing or damaged, in a home that has loads."""
 
 
 @dataclass
 class Load:
     number: int
-    key: str  # of the file's bytes and how they were read
+    key: str  # the name of its folder in loads/
     file: str
     sha256: str
     loaded_at: str
@@ -26,19 +39,83 @@ class Load:
     from_inbox: bool = False
     register: list[dict[str, Any]] = field(default_factory=list)
     withdrawn_at: str = ""
+    # Loads of home format 1 have neither of these.
+    cells: dict[str, str] = field(default_factory=dict)  # each quarter's source cells as a digest
+    checksums: dict[str, int] = field(default_factory=dict)  # of each stored table
 
     @property
     def quarters(self) -> list[int]:
         return sorted(map(int, self.periods))
 
+    @property
+    def tables(self) -> list[str]:
+        return list(self.checksums) or ["figures", "totals"]
+
+    def table_path(self, home: Home, table: str) -> Path:
+        return home / "loads" / self.key / f"{table}.parquet"
+
+    def original_path(self, home: Home) -> Path:
+        return home / "loads" / self.key / "original" / self.file
+
 
 def read(home: Home) -> list[Load]:
-    path = home / "ledger.json"
-    return [Load(**entry) for entry in files.read_json(path)] if path.exists() else []
+    """Every load, provided that the tables of those that stand are whole."""
+    loads = read_unchecked(home)
+    for load in standing(loads):
+        if fault := damage(home, load):
+            raise UserError(fault)
+    return loads
+
+
+def read_unchecked(home: Home, name: str = LEDGER) -> list[Load]:
+    path = home / name
+    if not path.exists() and not (home.exists and any((home / "loads").glob("*"))):
+        return []
+    try:
+        return [Load(**entry) for entry in files.read_json(path)]
+    except (FileNotFoundError, ValueError, TypeError):
+        fault = "damaged" if path.exists() else "missing"
+        raise LostLedger(f"{path} is {fault}. Put it back from a backup, or load your returns again.") from None
 
 
 def write(home: Home, loads: list[Load]) -> None:
-    files.write_json(home / "ledger.json", [asdict(load) for load in loads])
+    entries = [asdict(load) for load in loads]
+    files.write_json(home / LEDGER, entries)
+    files.write_json(home / SPARE, entries)
+
+
+def checksum(path: Path) -> int:
+    status = path.stat()
+    return _checksum(path, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _checksum(path: Path, size: int, changed_at: int) -> int:
+    """The size and the time are arguments so that a changed file is read again."""
+    return zlib.crc32(path.read_bytes())
+
+
+def damage(home: Home, load: Load) -> str:
+    """What is wrong with a load's stored tables and how to mend it, or "" if they are whole."""
+    for table in load.tables:
+        path = load.table_path(home, table)
+        if not path.is_file():
+            fault = "missing"
+        elif _is_whole(path, load.checksums.get(table)):
+            continue
+        else:
+            fault = "damaged"
+        original = load.original_path(home)
+        file = shlex.quote(str(original) if original.is_file() else load.file)
+        return f"{path} is {fault}. Restore it with `solvigil load {file}`, or `solvigil withdraw {load.number}`."
+    return ""
+
+
+def _is_whole(path: Path, expected: int | None) -> bool:
+    if expected is not None:
+        return checksum(path) == expected
+    content = path.read_bytes()
+    return content.startswith(_PARQUET_MARK) and content.endswith(_PARQUET_MARK)
 
 
 def standing(loads: list[Load], as_of: int | None = None) -> list[Load]:
@@ -54,11 +131,14 @@ def register(home: Home, loads: list[Load], own: list[Entry] | None = None) -> R
 
 
 def period_digests(loads: list[Load]) -> dict[int, list[tuple[str, str]]]:
-    """What each quarter's figures depend on. A later file that repeats a quarter unchanged adds nothing."""
+    """What each quarter's figures and their cells depend on.
+
+    A later file that repeats a quarter unchanged adds nothing, since a figure cites the first file that gave it.
+    """
     digests: dict[int, list[tuple[str, str]]] = {}
     for load in loads:
         for quarter, digest in load.periods.items():
             versions = digests.setdefault(int(quarter), [])
             if not versions or versions[-1][0] != digest:
-                versions.append((digest, load.file))
+                versions.append((digest, load.cells.get(quarter, load.file)))
     return digests

@@ -130,10 +130,10 @@ def test_a_bad_file_is_refused_with_its_cause_and_leaves_no_trace(home, case):
 @pytest.mark.parametrize(
     ("limit", "cause"),
     [
-        ("sheets.MAX_FILE_BYTES", "MB"),
-        ("sheets.MAX_UNPACKED_BYTES", "unpacks"),
-        ("sheets.MAX_CELLS", "cells"),
-        ("load.MAX_INSURERS", "insurers"),
+        ("readers.sheets.MAX_FILE_BYTES", "MB"),
+        ("readers.sheets.MAX_UNPACKED_BYTES", "unpacks"),
+        ("readers.sheets.MAX_CELLS", "cells"),
+        ("examine.MAX_INSURERS", "insurers"),
     ],
 )
 def test_limits(home, monkeypatch, limit, cause):

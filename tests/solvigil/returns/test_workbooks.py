@@ -6,7 +6,7 @@ import pytest
 from solvigil import UserError
 from tests.helpers import marts, plan, put, standing_figures
 
-ENDED = "BUSINESS FOR THE PERIOD ENDED 30.06.2031"
+ENDED = "BUSINESS FOR THE PERIOD ENDED 30.06.2021"
 
 
 def saved(sheets, margin=0):
@@ -40,7 +40,7 @@ def statistics(total=30):
         "Government Securites|Corporate Bonds|Commercial Papers|Ordinary Shares Unquoted|Ordinary Shares Quoted|"
         "Land and Buildings|Investment Property|Fixed Assets|Reinsurance Contract Assets"
     )
-    title = ["SUMMARY OF GENERAL INSURANCE BUSINESS BALANCE SHEETS AS AT 30.06.2031"]
+    title = ["SUMMARY OF GENERAL INSURANCE BUSINESS BALANCE SHEETS AS AT 30.06.2021"]
     values = [*zip(labels.split("|"), [100, 95, *[1] * 11, 50, *[1] * 5], strict=True)]
     return {
         "Details": [["INSURANCE REGULATORY AUTHORITY"]],
@@ -62,7 +62,7 @@ def test_the_regulators_workbook_is_found_by_content(home, margin, order):
     put(home, saved(dict(list(statistics().items())[::order]), margin), "ira.xlsx")
     table = standing_figures(home)
     values = table.set_index(["insurer", "line", "item"])["value"]
-    assert set(table["insurer"]) == {"ONE", "TWO", "THREE RE"} and set(table["period"]) == {"2031Q2"}
+    assert set(table["insurer"]) == {"ONE", "TWO", "THREE RE"} and set(table["period"]) == {"2021Q2"}
     assert values["ONE", "medical", "gross_written_premium"] == 100_000
     assert values["THREE RE", "motor_private", "underwriting_profit"] == -2000
     assert values["TWO", "total", "liquid_assets"] == 12_000

@@ -1,0 +1,32 @@
+"""What a user can tell `load`, and the questions that it asks when a file leaves something in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from solvigil import UserError
+
+BASES = ("ytd", "period", "year")
+
+
+@dataclass(frozen=True)
+class Options:
+    layout: str = ""
+    basis: str = ""
+    decimal: str = ""
+    periods: Path | None = None
+    register: Path | None = None
+    currency: str = ""
+    replace: int | None = None  # the number of the load whose place the files take
+    accept_periods: bool = False  # even one in the future, or far from all others
+    simulated: bool = False
+    from_inbox: bool = False  # nobody chose the layout and basis for this file, so doubt about them refuses it
+
+
+class Question(UserError):
+    """A refusal that one field of `Options` can answer. With no choices, the answer is free text."""
+
+    def __init__(self, message: str, option: str = "", choices: Sequence[object] = ()) -> None:
+        super().__init__(message)
+        self.option = option
+        self.choices = tuple(choices)
