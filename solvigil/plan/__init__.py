@@ -15,6 +15,7 @@ from solvigil.config.settings import Settings
 from solvigil.config.toml import refuse_unknown
 from solvigil.home import database, files
 from solvigil.home.folder import Home
+from solvigil.plan.calendar import CALENDAR, default_quarter
 from solvigil.returns import figures, ledger
 from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
 from solvigil.returns.items import TOTAL, line_key
@@ -85,16 +86,13 @@ class Market:
             return dict(files.read_json(path))
         with database.connect() as connection:
             figures.define(connection, self.home, self.loads, ledger.register(self.home, self.loads, self.entries))
-            quarters_filed = connection.execute(figures.CALENDAR).fetchall()
+            quarters_filed = connection.execute(CALENDAR).fetchall()
         with suppress(OSError):  # results must stay readable on a full disk
             files.write_json(path, quarters_filed)
         return dict(quarters_filed)
 
-    @property
-    def latest_quarter(self) -> int:
-        if not self.calendar:
-            raise UserError("Every return loaded is all zeros, so nobody has filed. Load returns with figures.")
-        return max(quarter for quarter, is_full in self.calendar.items() if is_full)
+    def latest_quarter(self, request: Request) -> int:
+        return default_quarter(self.calendar, request.method or self.settings.method)
 
     def line(self, asked: str, as_of: int) -> str:
         lines = {line for load in self.loads for line, first in load.lines.items() if first <= as_of}
@@ -107,9 +105,9 @@ class Market:
         return line_key(asked)
 
     def plan(self, request: Request, quarter: int | None = None) -> "Plan":
-        as_of = self.latest_quarter if quarter is None else quarter
         method = request.method or self.settings.method
         refuse_unknown([method], settings.METHODS, "method")
+        as_of = self.latest_quarter(request) if quarter is None else quarter
         implied = next((load.regime for load in ledger.standing(self.loads, as_of) if load.regime), "generic")
         regime = request.regime or ("iran" if method == "published" else self.settings.regime or implied)
         seed = self.settings.seed if request.seed is None else request.seed

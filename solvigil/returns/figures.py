@@ -80,16 +80,6 @@ def define(connection: Connection, home: Home, loads: list[Load], register: Regi
     return names
 
 
-# A quarter is full when at least half of those who filed in the year up to it filed for it.
-CALENDAR = """
-    with filed as (select distinct insurer, quarter from figures where value != 0)
-    select periods.quarter, 2 * count(*) filter (filed.quarter = periods.quarter) >= count(distinct insurer) as is_full
-    from (select distinct quarter from filed) as periods
-    join filed on filed.quarter between periods.quarter - 4 and periods.quarter
-    group by periods.quarter
-    order by periods.quarter
-"""
-
 # Each figure that a later load gave another value.
 CHANGES = f"""
     select insurer, {PERIOD} as period, line, item, lag(value) over history as old_value, value as new_value,
