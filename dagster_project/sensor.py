@@ -21,11 +21,11 @@ from solvigil.returns.ledger import Load
 
 
 def affected(market: Market, arrivals: list[Load]) -> list[Plan]:
-    """The latest full quarter that each arrival brings, and every published result that they have made stale."""
+    """The latest quarter that each arrival brings, and every published result that they have made stale."""
     plans = []
     for load in arrivals:
-        if full := [quarter for quarter in load.quarters if market.calendar.get(quarter)]:
-            plans.append(market.plan(Request(), full[-1]))
+        if filed := [quarter for quarter in load.quarters if quarter in market.calendar]:
+            plans.append(market.plan(Request(), filed[-1]))
     for result in results.every(market.home) if arrivals else ():
         quarter = quarters.parse(result["as_of"])
         if result["kind"] != results.BACKTEST and quarter in market.calendar and "returns" in result.staleness(market):

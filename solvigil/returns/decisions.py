@@ -7,7 +7,7 @@ from pathlib import Path
 from solvigil.returns.items import IS_FLOW, label_key, line_key
 from solvigil.returns.records import Record, read_records
 
-STATUSES = ("act", "watch", "unknown", "clear", "exited")
+STATUSES = ("act", "silent", "watch", "unknown", "clear", "exited")
 
 
 @dataclass(frozen=True)
