@@ -12,36 +12,31 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.timing import real_data
-from solvigil.config import quarters
 from solvigil.home.folder import Home
-from solvigil.plan import Market, Request
 from solvigil.returns.decisions import read_events
 from solvigil.returns.load import Options, load
 from solvigil.simulation import SimulatedMarket, simulate
-from solvigil.steps import Run, backtest, running
-from solvigil.steps.peers import fusion, peer_groups
-from solvigil.steps.warehouse import ratios
+from solvigil.stages import backtest
+from tests.helpers import grouped, history, marts, put_market
 
 SEEDS = range(300, 303)  # no default was chosen on these
 
 
 @contextmanager
-def simulated(market: SimulatedMarket) -> Iterator[Run]:
+def simulated(market: SimulatedMarket) -> Iterator[Home]:
     with tempfile.TemporaryDirectory() as folder:
-        home, paths = Home.at(Path(folder) / "home"), market.write(Path(folder))
-        load(home, [paths["returns"]], Options(basis="ytd", register=paths["register"], simulated=True))
-        with running(Market.read(home).plan(Request()), "benchmark") as run:
-            yield run
+        put_market(home := Home.at(Path(folder) / "home"), market)
+        yield home
 
 
 def planted_errors() -> None:
     planted = found = false = 0
     for seed in SEEDS:
-        with simulated(market := simulate(80, 24, seed, errors=0.06)) as run:
-            raised = run.get(ratios).read("queries")[["insurer", "period", "rule"]].drop_duplicates()
+        with simulated(market := simulate(80, 24, seed, errors=0.06)) as home:
+            raised = marts(home)("queries")[["insurer", "period", "rule"]].drop_duplicates()
         planted, found = planted + len(market.errors), found + len(market.errors.merge(raised))
-        with simulated(simulate(80, 24, seed, errors=0)) as run:
-            false += run.get(ratios).notes["queries"].get("error", 0)
+        with simulated(simulate(80, 24, seed, errors=0)) as home:
+            false += marts(home)("queries")["severity"].eq("error").sum()
     print(f"Planted errors: {found} of {planted} found by the right rule. Clean markets: {false} errors", flush=True)
 
 
@@ -49,8 +44,8 @@ def planted_groups() -> None:
     for count in range(3, 7):
         scores = []
         for seed in SEEDS:
-            with simulated(market := simulate(60, 16, seed, models=count, eventful=False)) as run:
-                groups = run.get(peer_groups).read("groups").merge(market.insurers)
+            with simulated(market := simulate(60, 16, seed, models=count, eventful=False)) as home:
+                groups = grouped(home)[1].tables["groups"].merge(market.insurers)
             scores.append(adjusted_rand_score(groups["model"], groups["group"].fillna(0)))
         print(f"{count} planted groups: adjusted Rand index {np.round(scores, 2)}", flush=True)
 
@@ -58,9 +53,9 @@ def planted_groups() -> None:
 def slow_failures() -> None:
     tables = []
     for seed in SEEDS:
-        with simulated(market := simulate(100, 32, seed)) as run:
-            events = [each for each in read_events(market.write(run.scratch)["events"]) if "slow" in each.event]
-            tables.append(backtest.publish(run, 0, events)[0].read("warning_scores").set_index("ranking"))
+        with simulated(market := simulate(100, 32, seed)) as home:
+            events = [each for each in read_events(market.write(home.root.parent)["events"]) if "slow" in each.event]
+            tables.append(backtest.replay(history(home), 0, events).tables["warning_scores"].set_index("ranking"))
     scores = pd.concat(tables).select_dtypes("number")
     pooled, means = scores.groupby("ranking").sum(), ["listed_a_year_ahead", "mean_position_a_year_ahead"]
     pooled[means] = (
@@ -74,14 +69,15 @@ def kenyan_groups() -> None:
     paper = pd.read_csv(study / "published_clusters.csv").set_index("insurer")["cluster"]
     lists = {"periods": study / "quarterly_labels.xls", "register": study / "register.csv"}
     with tempfile.TemporaryDirectory() as folder:
-        load(Home.at(folder), [study / "Medical_quarterly.xls"], Options("kenya-medical", **lists))
+        load(
+            home := Home.at(Path(folder) / "home"), [study / "Medical_quarterly.xls"], Options("kenya-medical", **lists)
+        )
         for method, period in {"published": "2023Q4", "supervisory": "2022Q4"}.items():
             labels = []
             for seed in range(5):
-                plan = Market.read(Home.at(folder)).plan(Request(method, seed=seed), quarters.parse(period))
-                with running(plan, "benchmark") as run:
-                    notes = run.get(fusion).notes | run.get(peer_groups).notes
-                    labels.append(run.get(peer_groups).read("groups").set_index("insurer")["group"].dropna())
+                fusion, clusters = grouped(home, period, method=method, seed=seed)
+                notes = fusion.notes | clusters.notes
+                labels.append(clusters.tables["groups"].set_index("insurer")["group"].dropna())
                 shown = ("sizes", "silhouette", "channels", "explained_variance", "pca_explained_variance")
                 print(method, period, f"seed {seed}:", *(f"{name} {np.round(notes[name], 2)}" for name in shown))
             pairs = [(each, paper) for each in labels] if method == "published" else combinations(labels, 2)

@@ -2,21 +2,23 @@
 
 import dagster as dg
 
-from dagster_project.assets import analysis, dbt, returns
-from dagster_project.jobs import backtest_job, load_job, quarter_job
-from dagster_project.resources import Solvigil
-from dagster_project.schedule import quarterly
-from dagster_project.sensor import inbox_sensor
+from dagster_project import io_manager
+from dagster_project.assets import committee, dbt, papers, peers, returns, solvency, validation
+from dagster_project.automation.schedule import quarterly
+from dagster_project.automation.sensor import inbox_sensor
+from dagster_project.jobs import backtest_job, load_job, papers_job, quarter_job
 from solvigil.config import settings
 from solvigil.home.folder import Home
 
+ASSETS = dg.load_assets_from_modules([returns, dbt, peers, solvency, committee, papers, validation])
+
 defs = dg.Definitions(
-    assets=[returns.figures, dbt.dbt_build, *analysis.STEPS, analysis.published, analysis.backtest],
+    assets=ASSETS,
     asset_checks=[returns.results_are_current],
-    jobs=[load_job, quarter_job, backtest_job],
-    schedules=[quarterly(settings.read(Home.at()).schedule.days_after_quarter_end)],
+    jobs=[load_job, quarter_job, papers_job, backtest_job],
+    schedules=[quarterly(settings.read(Home.at()))],
     sensors=[inbox_sensor],
-    resources={"solvigil": Solvigil()},
-    # One process for each run: a process for each step would spend most of its time importing.
+    resources=io_manager.resources(ASSETS),
+    # One process for each run: a process for each asset would spend most of its time importing.
     executor=dg.in_process_executor,
 )

@@ -1,14 +1,19 @@
 """The home's Dagster instance, and the closing of runs whose process died."""
 
+import shutil
 import time
 from pathlib import Path
 
 import dagster as dg
 import yaml
 
+from solvigil.config import settings
+from solvigil.home import files
 from solvigil.home.folder import Home
-from solvigil.home.scratch import commit, fresh, workspace
+from solvigil.home.scratch import abandoned, commit, fresh, workspace
 from solvigil.publication import recovery
+from solvigil.stages.memo import Memo
+from solvigil.tracking import store
 
 CONFIG = """\
 # Dagster's own settings for this home.
@@ -26,22 +31,22 @@ retention:
 """
 # A run takes its scratch folder within moments of starting, so one that has none by now never will.
 GRACE_SECONDS = 300
-_UNCAPTURED = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
 def _instance(folder: Path, on_terminal: bool = False) -> dg.DagsterInstance:
     # Dagster finds its settings by a pattern, which misses them under a folder with brackets in its name.
-    settings = yaml.safe_load((folder / "dagster.yaml").read_bytes())
-    if not settings.keys() & {"storage", "event_log_storage"}:
-        config = {"base_dir": str(folder / "history" / "runs")}
-        settings["event_log_storage"] = {"module": "dagster_project.event_log", "class": "EventLog", "config": config}
-    if on_terminal:  # Dagster would divert the output to a file, which hides progress bars
-        settings["compute_logs"] = _UNCAPTURED
-    return dg.DagsterInstance.local_temp(str(folder), overrides=settings)
+    overrides = yaml.safe_load((folder / "dagster.yaml").read_bytes())
+    if on_terminal:
+        # Dagster would divert the output to a file, which hides progress bars. An ephemeral instance does not.
+        with dg.DagsterInstance.ephemeral() as ephemeral:
+            manager = type(ephemeral.compute_log_manager)
+        overrides["compute_logs"] = {"module": manager.__module__, "class": manager.__name__}
+    return dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
 
 
 def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
+    home.require_plain_path()
     if not (home / "dagster").exists():
         # Made off to the side, because a kill would leave its databases with half their tables.
         with workspace(home) as scratch:
@@ -53,23 +58,31 @@ def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
                 instance.all_instigator_state()
             commit(draft, home / "dagster")
     with home.lock("dagster"):
+        if not (home / "dagster" / "dagster.yaml").exists():
+            files.write_bytes(home / "dagster" / "dagster.yaml", CONFIG.encode())
         return _instance(home / "dagster", on_terminal)
 
 
 def recover(home: Home, instance: dg.DagsterInstance) -> None:
-    def close(run_id: str) -> bool:
-        run = instance.get_run_by_id(run_id)
-        if run and not run.is_finished:
-            # A run's own log is a database too, and a kill can leave it without tables.
-            instance.run_storage.handle_run_event(run_id, dg.DagsterEvent("PIPELINE_FAILURE", run.job_name))
-            instance.add_run_tags(run_id, {"solvigil/failure": "its process stopped before it finished"})
-        return run is not None
-
-    recovery.recover(home, close)
+    """Close the runs whose process died, and clear away what they left."""
+    recovery.settle(home)
+    for folder in abandoned(home):
+        if _close(instance, folder.name) and (home / "mlflow").exists():
+            store.close_runs_of(home, settings.read(home), folder.name)
+        shutil.rmtree(folder, ignore_errors=True)
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
-        run_id = record.dagster_run.run_id
-        if (
-            record.update_timestamp.timestamp() < time.time() - GRACE_SECONDS
-            and not (home / "scratch" / run_id).exists()
-        ):
-            close(run_id)
+        run_id, age = record.dagster_run.run_id, time.time() - record.update_timestamp.timestamp()
+        if age > GRACE_SECONDS and not (home / "scratch" / run_id).exists():
+            _close(instance, run_id)
+    recovery.sweep(home)
+    Memo(home).forget(recovery.CACHE_DAYS)
+
+
+def _close(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """False if there is no such run."""
+    run = instance.get_run_by_id(run_id)
+    if run and not run.is_finished:
+        # A run's own log is a database too, and a kill can leave it without tables.
+        instance.run_storage.handle_run_event(run_id, dg.DagsterEvent("PIPELINE_FAILURE", run.job_name))
+        instance.add_run_tags(run_id, {"solvigil/failure": "its process stopped before it finished"})
+    return run is not None

@@ -2,10 +2,19 @@
 
 import dagster as dg
 
-_LOAD, _BACKTEST = dg.AssetSelection.assets("figures"), dg.AssetSelection.assets("backtest")
+_LOAD = dg.AssetSelection.assets("figures")
 
 load_job = dg.define_asset_job("load", _LOAD.without_checks(), description="Load files from the inbox.")
 quarter_job = dg.define_asset_job(
-    "quarter", dg.AssetSelection.all() - _LOAD - _BACKTEST, description="One quarter, from checks to the pack."
+    "quarter",
+    dg.AssetSelection.assets("publication").upstream() - _LOAD,
+    description="One quarter, from checks to the pack.",
 )
-backtest_job = dg.define_asset_job("replay", _BACKTEST, description="Backtest the forecast and the watchlist.")
+papers_job = dg.define_asset_job(
+    "papers",
+    dg.AssetSelection.assets("papers_publication").upstream() - _LOAD,
+    description="Both papers' methods as they were published.",
+)
+backtest_job = dg.define_asset_job("replay", ["backtest"], description="Backtest the forecast and the watchlist.")
+
+BY_METHOD = {"supervisory": quarter_job, "published": papers_job}

@@ -1,51 +1,82 @@
-"""The home, and the choices for one run."""
+"""The home and the choices for one run, and what its assets share."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from solvigil import UserError
 from solvigil.config import quarters
 from solvigil.home.folder import Home
 from solvigil.home.scratch import workspace
-from solvigil.plan import Market, Request
-from solvigil.steps import Run, running
+from solvigil.plan import Market, Plan, Request
+from solvigil.stages import compute
+from solvigil.stages.history import History
+from solvigil.stages.memo import Memo
+from solvigil.tracking.tracker import Tracker
+
+
+class Session:
+    """One run's view of a home. Inputs are read at their first use, so every asset of the run sees the same ones."""
+
+    def __init__(self, home: Home, request: Request, run: dg.DagsterRun, stack: ExitStack) -> None:
+        self.home, self.request, self.run, self._stack = home, request, run, stack
+        self.scratch: Path = stack.enter_context(workspace(home, run.run_id))
+        self.memo = Memo(home)
+
+    @cached_property
+    def market(self) -> Market:
+        market = Market.read(self.home)
+        self._stack.enter_context(compute.backend(market.settings.compute, self.scratch))
+        return market
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self._plan("supervisory")
+
+    @cached_property
+    def papers_plan(self) -> Plan:
+        return self._plan("published")
+
+    def _plan(self, method: str) -> Plan:
+        quarter = quarters.parse(self.run.tags["dagster/partition"])
+        if quarter not in self.market.calendar:
+            raise UserError(self.market.no_returns(quarter))
+        return self.market.plan(Request(method, self.request.line, self.request.regime, self.request.seed), quarter)
+
+    @property
+    def history(self) -> History:
+        return History(self.plan, self.memo, self.scratch)
+
+    def tracker(self, plan: Plan) -> Tracker:
+        return Tracker(plan, self.run.run_id, self.scratch)
 
 
 class Solvigil(dg.ConfigurableResource):
     """Whatever is left empty comes from the home's settings."""
 
     home: str = Field(default="", description="The market's folder.")
-    method: str = Field(default="", description="supervisory or published.")
     line: str = Field(default="", description="A line of business, or total.")
     regime: str = Field(default="", description="A regime's name, or a file in the home.")
     seed: int | None = None
 
-    _stack: ExitStack = PrivateAttr()
-    _runs: dict[str, Run] = PrivateAttr()
-
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Solvigil"]:
-        with ExitStack() as self._stack:
-            self._runs = {}
-            if context.run:
-                self._stack.enter_context(workspace(Home.at(self.home).require(), context.run.run_id))
-            yield self
-
-    def run(self, context: dg.AssetExecutionContext) -> Run:
-        """Inputs are read at the first call, so every asset of a run sees the same ones."""
-        if (key := context.partition_key) not in self._runs:
-            market, quarter = Market.read(Home.at(self.home)), quarters.parse(key)
-            if quarter not in market.calendar:
-                raise UserError(market.no_returns(quarter))
-            plan = market.plan(Request(self.method, self.line, self.regime, self.seed), quarter)
-            self._runs[key] = self._stack.enter_context(running(plan, context.run.run_id))
-        return self._runs[key]
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Session]:
+        assert context.run
+        home, request = Home.at(self.home).require().create(), Request("", self.line, self.regime, self.seed)
+        with ExitStack() as stack:
+            yield Session(home, request, context.run, stack)
 
 
 def configured(home: Home, request: Request) -> dict[str, Any]:
-    choices = {name: value for name, value in vars(request).items() if value not in ("", None)}
-    return {"resources": {"solvigil": {"config": {"home": str(home.root), **choices}}}}
+    """Run configuration. The method is no part of it, since each has a job of its own."""
+    choices = {"home": str(home.root), "line": request.line, "regime": request.regime, "seed": request.seed}
+    return {
+        "resources": {
+            "solvigil": {"config": {name: value for name, value in choices.items() if value not in ("", None)}}
+        }
+    }

@@ -1,11 +1,13 @@
 solvigil:
-  target: run
+  target: sample
   outputs:
-    run:
+    # dbt by itself fills this warehouse with the simulated returns in sample/.
+    sample: &warehouse
       type: duckdb
-      path: "{{ env_var('SOLVIGIL_WAREHOUSE') }}"
+      path: warehouse.duckdb
       threads: 1
-      keep_open: true
       config_options:
         autoinstall_known_extensions: false
         autoload_known_extensions: false
+    # Solvigil starts dbt in a folder whose warehouse already holds a home's returns.
+    home: *warehouse

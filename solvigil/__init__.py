@@ -1,11 +1,11 @@
-"""The application: a market's home folder, its returns, and the steps that turn them into a watchlist."""
+"""The application: a market's home folder, its returns, and the stages that turn them into a watchlist."""
 
 import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 
 USER_CACHE = user_cache_path("solvigil")
 

@@ -32,20 +32,10 @@ def plans(market: Market, wanted: Request, quarter: int | None, start: int | Non
     raise UserError(f"There are no returns from {quarters.label(start)} to {quarters.label(last)}.")
 
 
-def _is_published(plan: Plan) -> bool:
-    found = results.find(plan)
-    return (
-        found is not None
-        and found["edition"] == plan.key
-        and found.report.exists()
-        and found["request"] == vars(plan.request)
-    )
-
-
 def publish(market: Market, wanted: list[Plan], force: bool = False) -> list[Plan]:
     """Run the plans whose results are not up to date, and return them."""
     recovery.settle(market.home)
-    due = [plan for plan in wanted if force or not _is_published(plan)]
+    due = [plan for plan in wanted if force or not results.is_published(plan)]
     if due or abandoned(market.home):
-        solvigil_app.launch.launch("quarter", market, due)
+        solvigil_app.launch.publish(market, due)
     return due

@@ -5,17 +5,20 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import sysconfig
 import time
 from collections.abc import Callable
 
+from dagster import serialize_value
+from filelock import Timeout
+
+from dagster_project.instance import open_instance, recover
 from solvigil import UserError
 from solvigil.config import settings
 from solvigil.home import files
 from solvigil.home.folder import Home
-from solvigil.home.scratch import workspace
-from solvigil.tracking import store
+from solvigil.tracking import paths, store
+from solvigil.warehouse import project
 
 HOST = "127.0.0.1"
 START_SECONDS, STOP_SECONDS = 180, 15
@@ -55,12 +58,6 @@ def _stop(processes: list["subprocess.Popen[bytes]"]) -> None:
 
 
 def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -> None:
-    from dagster import serialize_value
-    from filelock import Timeout
-
-    from dagster_project.instance import open_instance, recover
-    from solvigil.warehouse import project
-
     address = settings.read(home).tracking.uri
     ports = {"--port": port} | ({} if address.startswith("http") else {"--mlflow-port": mlflow_port})
     if len(set(ports.values())) < len(ports):
@@ -76,23 +73,22 @@ def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -
             raise UserError(
                 f"`solvigil ui` is already running for {home.root}. Use that one, or stop it first."
             ) from None
-        scratch = stack.enter_context(workspace(home))
         with open_instance(home) as instance:
             recover(home, instance)
             reference = serialize_value(instance.get_ref())
-        project.nodes()
+        project.manifest()  # compiled once here, and not by each server
         files.write_bytes(home / "dagster" / "workspace.yaml", WORKSPACE.encode())
         location = ["--workspace", str(home / "dagster" / "workspace.yaml"), "--instance-ref", reference]
         commands = {
-            "webserver": ["dagster_webserver", *location, "--host", HOST, "--port", str(port)],
-            "daemon": ["dagster._daemon", "run", *location],
+            "webserver": ["dagster-webserver", *location, "--host", HOST, "--port", str(port)],
+            "daemon": ["dagster-daemon", "run", *location],
         }
         if "--mlflow-port" in ports:
             places = [
                 "--backend-store-uri",
-                store.uri(home, settings.read(home), scratch),
+                store.uri(home, settings.read(home)),
                 "--default-artifact-root",
-                store.artifacts(home),
+                paths.artifacts(home),
             ]
             commands["mlflow"] = [
                 "mlflow",
@@ -123,7 +119,7 @@ def serve(home: Home, port: int, mlflow_port: int, say: Callable[[str], None]) -
             for name, command in commands.items():
                 log = stack.enter_context((home / "logs" / f"{name}.log").open("wb"))
                 processes[name] = subprocess.Popen(
-                    [sys.executable, "-m", *command],
+                    command,
                     cwd=home / "logs",
                     env=environment,
                     stdin=subprocess.DEVNULL,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+import solvigil_app
 from solvigil.config import quarters
 from solvigil.home import database
 from solvigil.home.folder import Home
@@ -16,8 +17,12 @@ from solvigil.plan import Market, Request
 from solvigil.publication import results
 from solvigil.returns import figures, ledger
 from solvigil.returns.load import Options, load
-from solvigil.steps import running
+from solvigil.stages import papers, peers, watchlist
+from solvigil.stages.history import History
+from solvigil.stages.memo import Memo
 from solvigil.warehouse import inputs, project
+from solvigil.warehouse.replay import replay
+from solvigil.watchlist.scoring import Evidence
 
 ROOT = Path(__file__).parent.parent
 SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
@@ -66,14 +71,47 @@ def marts(home, quarter=None, **choices):
     """Run dbt's compiled SQL, and return a reader of its tables."""
     connection = database.connect(home / "warehouse.duckdb", in_memory=True)
     inputs.write(connection, plan(home, quarter, **choices))
-    project.replay(connection, [name for name, node in project.nodes().items() if node["kind"] == "model"])
+    replay(
+        connection, [node["name"] for node in project.manifest()["nodes"].values() if node["resource_type"] == "model"]
+    )
     return lambda table: connection.sql(f"from {table} order by all").df()
 
 
-@contextmanager
-def run(home, quarter=None, **choices):
-    with running(plan(home, quarter, **choices), f"test-{time.time_ns()}") as started:
-        yield started
+def history(home, quarter=None, **choices):
+    """The quick way to a stage's inputs, with neither Dagster nor dbt's own process."""
+    scratch = home.root.parent / "test-scratch"
+    scratch.mkdir(exist_ok=True)
+    return History(plan(home, quarter, **choices), Memo(home), scratch)
+
+
+def grouped(home, quarter=None, **choices):
+    """The outcomes of fusion and of clustering."""
+    known = history(home, quarter, **choices)
+    tables = known.tables(known.plan.as_of)
+    panel, status = tables["panel"], tables["filing_status"]
+    if known.plan.method == "published":
+        fusion, cluster = papers.fuse(papers.seven_ratios(panel).work, known.plan), papers.cluster
+    else:
+        fusion, cluster = peers.fuse(panel, status, known.plan), peers.group
+    return fusion, cluster(fusion.work, peers.distances(fusion.work).work, status, known.plan)
+
+
+def ranked(home, quarter=None, **choices):
+    """The watchlist's outcome."""
+    known = history(home, quarter, **choices)
+    tables, outlook = known.tables(known.plan.as_of), known.outlook(known.plan.as_of)
+    evidence = Evidence.of(
+        tables["filing_status"], tables["latest_ratios"], tables["panel"], outlook and outlook.forecasts
+    )
+    earlier = watchlist.look_back(known, tables["int_lineage"]).work
+    return watchlist.rank(evidence, earlier, tables["int_lineage"], known.plan)
+
+
+def publish(home, quarter=None, **choices):
+    """Run the real job in this process."""
+    wanted = plan(home, quarter, **choices)
+    solvigil_app.launch.publish(wanted.market, [wanted])
+    return results.find(wanted)
 
 
 def published(home, quarter=None, **choices):

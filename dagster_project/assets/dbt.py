@@ -1,59 +1,58 @@
 """dbt's seeds and models as assets, and its data tests as their checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
 
 import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 
-from dagster_project.assets import choices, preview
+from dagster_project.assets.outcomes import PREVIEW_ROWS, choices, preview
+from dagster_project.io_manager import CacheIOManager
 from dagster_project.partitions import QUARTERS
-from dagster_project.resources import Solvigil
-from solvigil.steps.warehouse import ratios
-from solvigil.warehouse import project
-
-NODES = project.nodes()
+from dagster_project.resources import Session
+from solvigil.stages import peers
+from solvigil.warehouse import outputs, project, quarter
 
 
-def _spec(node: project.Node) -> dg.AssetSpec:
-    return dg.AssetSpec(
-        node["name"],
-        deps=node["parents"] + ["figures"] * node["reads_figures"],
-        description=node["description"] + f"\n\n```sql\n{node['source']}\n```" * (node["kind"] == "model"),
-        group_name="dbt_checks" if node["name"].startswith("check_") else f"dbt_{node['layer']}",
-        kinds={"dbt", "duckdb"},
-        skippable=True,
-    )
+class Translator(DagsterDbtTranslator):
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        """Every source is written from the home, for which the asset `figures` stands."""
+        is_source = dbt_resource_props["resource_type"] == "source"
+        return dg.AssetKey("figures" if is_source else dbt_resource_props["name"])
 
 
-@dg.multi_asset(
-    specs=[_spec(node) for node in NODES.values() if node["kind"] != "test"],
-    check_specs=[
-        dg.AssetCheckSpec(name, asset=node["parents"][0]) for name, node in NODES.items() if node["kind"] == "test"
-    ],
+@dbt_assets(
+    manifest=project.manifest(),
     partitions_def=QUARTERS,
-    can_subset=True,
+    dagster_dbt_translator=Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True)),
 )
 def dbt_build(
-    context: dg.AssetExecutionContext, solvigil: Solvigil
+    context: dg.AssetExecutionContext, solvigil: dg.ResourceParam[Session], io_manager: dg.ResourceParam[CacheIOManager]
 ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
     # The warehouse lasts for one run, so the whole project is built whichever part is selected.
-    run = solvigil.run(context)
+    plan, nodes = solvigil.plan, project.manifest()["nodes"]
     try:
-        output = run.get(ratios)
+        with quarter.built(plan, solvigil.scratch, partial(peers.warm_up, plan)) as (warehouse, results):
+            for result in results:
+                name = nodes[result["unique_id"]]["name"]
+                if dg.AssetKey(name) in context.selected_asset_keys:
+                    metadata = choices(plan) | {"seconds": result["execution_time"]}
+                    if name in outputs.QUERIES:
+                        table = warehouse.sql(outputs.QUERIES[name])
+                        io_manager.store_table(name, table)
+                        metadata["dagster/row_count"] = len(warehouse.table(name))
+                        metadata["preview"] = preview(table.limit(PREVIEW_ROWS).df())
+                    yield dg.MaterializeResult(asset_key=name, metadata=metadata)
     except project.BuildFailed as failure:
         yield from _checks(context, failure.results)
         raise
-    seconds, tables = {each["name"]: each["seconds"] for each in output.notes["dbt"]}, {t.stem for t in output.tables}
-    for name in NODES:
-        if dg.AssetKey(name) in context.selected_asset_keys:
-            metadata = choices(run.plan) | {"seconds": seconds[name], "reused": output.reused}
-            metadata |= {"dagster/row_count": output.notes["rows"][name]} if name in output.notes["rows"] else {}
-            metadata |= {"preview": preview(output, name)} if name in tables else {}
-            yield dg.MaterializeResult(asset_key=name, metadata=metadata)
-    yield from _checks(context, output.notes["dbt"])
+    yield from _checks(context, results)
 
 
-def _checks(context: dg.AssetExecutionContext, results: list[project.Node]) -> Iterator[dg.AssetCheckResult]:
-    statuses = {result["name"]: result["status"] for result in results}
+def _checks(context: dg.AssetExecutionContext, results: list[project.NodeResult]) -> Iterator[dg.AssetCheckResult]:
+    nodes = project.manifest()["nodes"]
+    statuses = {nodes[result["unique_id"]]["name"]: result["status"] for result in results}
     for key in sorted(context.selected_asset_check_keys):
-        if statuses[key.name] != "skipped":
+        if statuses.get(key.name, "skipped") != "skipped":
             yield dg.AssetCheckResult(passed=statuses[key.name] == "pass", asset_key=key.asset_key, check_name=key.name)

@@ -2,8 +2,7 @@
 
 import dagster as dg
 
-from dagster_project.resources import Solvigil
-from solvigil.home.folder import Home
+from dagster_project.resources import Session
 from solvigil.plan import Market
 from solvigil.publication import results
 from solvigil.returns import inbox
@@ -14,10 +13,11 @@ class Arrivals(dg.Config):
 
 
 @dg.asset(group_name="returns", kinds={"parquet"})
-def figures(context: dg.AssetExecutionContext, config: Arrivals, solvigil: Solvigil) -> dg.MaterializeResult:
+def figures(
+    context: dg.AssetExecutionContext, config: Arrivals, solvigil: dg.ResourceParam[Session]
+) -> dg.MaterializeResult:
     """Every figure as filed, with its file, sheet and cell. Loads the named files from the inbox."""
-    home = Home.at(solvigil.home)
-    receipts = [inbox.take(home, name) for name in config.files]
+    receipts = [inbox.take(solvigil.home, name) for name in config.files]
     for receipt in receipts:
         context.log.info(receipt)
     return dg.MaterializeResult(metadata={"receipts": receipts})
@@ -32,6 +32,6 @@ def freshness(market: Market) -> dg.AssetCheckResult:
 
 
 @dg.asset_check(asset=figures)
-def results_are_current(solvigil: Solvigil) -> dg.AssetCheckResult:
+def results_are_current(solvigil: dg.ResourceParam[Session]) -> dg.AssetCheckResult:
     """Fails while a resubmission, a decision or a setting has left a published result stale."""
-    return freshness(Market.read(Home.at(solvigil.home)))
+    return freshness(solvigil.market)

@@ -1,6 +1,8 @@
 """The home folder: one market's settings, returns, results and stores."""
 
 import os
+import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +13,9 @@ from solvigil.home import files
 
 FORMAT = 1
 MARKER = "home.json"
-# Clean-up deletes inside these, so a folder that already has one of its own cannot become a home.
-_OWNED = ("scratch", "cache", "loads", "results")
+_FOLDERS = ("inbox", "locks", "scratch", "cache", "loads", "results")
+# What people lay out before their first load, and what their systems leave in an empty folder.
+_PREPARED = {"inbox", "events.csv", "exposures.csv", "scenarios.csv", ".DS_Store", "Thumbs.db", "lost+found"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Home:
     @classmethod
     def at(cls, path: Path | str | None = None) -> "Home":
         home = cls(Path(path or os.environ.get("SOLVIGIL_HOME") or "solvigil-home").expanduser().resolve())
-        if home.exists and (version := files.read_json(home / MARKER)["format"]) > FORMAT:
+        if (home / MARKER).is_file() and (version := home._format()) > FORMAT:
             raise UserError(
                 f"{home.root} has format {version}, and this Solvigil reads up to {FORMAT}. Upgrade Solvigil."
             )
@@ -31,29 +34,66 @@ class Home:
     def __truediv__(self, name: str) -> Path:
         return self.root / name
 
+    def _format(self) -> int:
+        try:
+            return int(files.read_json(self / MARKER)["format"])
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{self / MARKER} is damaged. Delete it, and Solvigil writes it again.") from None
+
     @property
     def exists(self) -> bool:
-        return (self / MARKER).is_file()
+        """A home that has lost its marker is still known by its returns."""
+        return (self / MARKER).is_file() or ((self / "ledger.json").is_file() and (self / "loads").is_dir())
+
+    @property
+    def is_writable(self) -> bool:
+        # The administrator may write anywhere, but a folder marked read-only is meant to stay as it is.
+        return os.access(self.root, os.W_OK) and bool(self.root.stat().st_mode & stat.S_IWUSR)
 
     def require(self) -> "Home":
         if not self.exists:
             raise UserError(f"{self.root} is not a Solvigil home. Load returns first, or name the home with --home.")
+        if self.is_writable:
+            self._keep_private()
         return self
+
+    def require_plain_path(self) -> None:
+        if "?" in str(self.root):  # Dagster would end the path there, and write its databases outside the home
+            raise UserError(f"Dagster cannot work in {self.root}, which has a '?' in it. Rename the folder.")
 
     def create(self) -> "Home":
         """Make whatever part of the home is missing."""
+        templates = list((shipped("data") / "home").iterdir())
         if not self.exists:
-            if taken := [name for name in _OWNED if (self / name).exists()]:
-                raise UserError(f"{self.root} already has a '{taken[0]}' of its own. Name an empty folder with --home.")
+            self.require_plain_path()
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.root.chmod(0o700)
+            self._refuse_others_files(_PREPARED | {template.name for template in templates})
+        elif not self.is_writable:
+            raise UserError(f"{self.root} is read-only, so only `status` and `export` work. Copy it to make changes.")
+        self._keep_private()
+        if not (self / MARKER).is_file():
             files.write_json(self / MARKER, {"format": FORMAT})
-        for folder in ("inbox", "locks", *_OWNED):
+        for folder in _FOLDERS:
             (self / folder).mkdir(exist_ok=True)
-        for template in (shipped("data") / "home").iterdir():
+        for template in templates:
             if not (self / template.name).exists():
                 files.write_bytes(self / template.name, template.read_bytes())
         return self
+
+    def _refuse_others_files(self, expected: set[str]) -> None:
+        names = {path.name for path in self.root.iterdir() if not path.name.startswith(files.PARTIAL)}
+        # Another process may be making the same home, and its marker comes first.
+        if (others := sorted(names - expected)) and not self.exists:
+            raise UserError(
+                f"{self.root} is not a Solvigil home, and already holds '{others[0]}'. "
+                "Name a new or empty folder with --home."
+            )
+
+    def _keep_private(self) -> None:
+        """Copying or unpacking a home often opens it to other accounts."""
+        if self.root.stat().st_mode & 0o077:
+            with suppress(PermissionError):  # only its owner may
+                self.root.chmod(0o700)
 
     def lock(self, name: str) -> FileLock:
         """The operating system releases it when its holder dies."""

@@ -1,14 +1,12 @@
 """What a run is asked to do, and every input that it depends on, read once at its start."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
+from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
-from solvigil import UserError, __version__, shipped
+from solvigil import UserError
 from solvigil.config import quarters, regimes, settings
 from solvigil.config.regimes import Regime
 from solvigil.config.settings import Settings
@@ -16,36 +14,12 @@ from solvigil.config.toml import refuse_unknown
 from solvigil.home import database, files
 from solvigil.home.folder import Home
 from solvigil.plan.calendar import CALENDAR, default_quarter
+from solvigil.plan.software import software_digest
 from solvigil.returns import figures, ledger
 from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
 from solvigil.returns.items import TOTAL, line_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Entry, Register, read_entries
-
-_LIBRARIES = ("duckdb", "numpy", "pandas", "scikit-learn", "torch", "xgboost-cpu", "xgboost")
-
-
-@cache
-def source_digest(*folders: Path) -> str:
-    digest = hashlib.sha256(__version__.encode())
-    for folder in folders:
-        for path in sorted(folder.rglob("*")):
-            if (
-                path.suffix in (".py", ".sql", ".yml", ".csv", ".html", ".js", ".css")
-                and "target" not in path.parts[-4:]
-            ):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:20]
-
-
-@cache
-def code_digest() -> str:
-    """Work is cached by its inputs, and the code that did it is one of them."""
-    package, versions = Path(__file__).parent.parent, []
-    for library in _LIBRARIES:
-        with suppress(PackageNotFoundError):
-            versions.append(version(library))
-    return files.digest(source_digest(package, package.parent / "ml", shipped("dbt_models")), versions)
 
 
 @dataclass(frozen=True)
@@ -68,15 +42,17 @@ class Market:
     entries: list[Entry]
     decisions: list[Decision]
     overrides: list[Override]
+    read_at: str
 
     @classmethod
     def read(cls, home: Home) -> "Market":
+        now = datetime.now(UTC).isoformat()
         loads = ledger.standing(ledger.read(home.require()))
         if not loads:
             raise UserError(f"{home.root} holds no returns. Add some with `solvigil load`.")
         entries = read_entries(home / "register.csv") if (home / "register.csv").exists() else []
         decisions, overrides = read_decisions(home / "decisions.csv"), read_overrides(home / "overrides.csv")
-        return cls(home, settings.read(home), loads, entries, decisions, overrides)
+        return cls(home, settings.read(home), loads, entries, decisions, overrides, now)
 
     @cached_property
     def calendar(self) -> dict[int, bool]:
@@ -87,8 +63,9 @@ class Market:
         with database.connect() as connection:
             figures.define(connection, self.home, self.loads, ledger.register(self.home, self.loads, self.entries))
             quarters_filed = connection.execute(CALENDAR).fetchall()
-        with suppress(OSError):  # results must stay readable on a full disk
-            files.write_json(path, quarters_filed)
+        if self.home.is_writable:
+            with suppress(OSError):  # results must stay readable on a full disk
+                files.write_json(path, quarters_filed)
         return dict(quarters_filed)
 
     def latest_quarter(self, request: Request) -> int:
@@ -189,6 +166,7 @@ class Plan:
             "decisions": files.digest(self.decisions),
             "overrides": files.digest(self.overrides),
             "settings": files.digest(self.recorded_settings, self.regime, self.seed),
+            "software": software_digest(),
         }
 
     @cached_property
@@ -196,7 +174,7 @@ class Plan:
         """Of everything that the dbt models read."""
         data = [self.inputs[name] for name in ("returns", "register", "decisions")]
         regime = self.regime.minimum, self.regime.proxy
-        return files.digest(code_digest(), data, self.as_of, self.method, self.line, regime, self.settings.tests)
+        return files.digest(software_digest(), data, self.as_of, self.method, self.line, regime, self.settings.tests)
 
     @cached_property
     def key(self) -> str:

@@ -3,8 +3,9 @@
 import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from solvigil import UserError
+from solvigil import UserError, report
 from solvigil.config import quarters
 from solvigil.config.toml import refuse_unknown
 from solvigil.home import database, files
@@ -55,7 +56,7 @@ def _query(
     connection: Connection, market: Market, table: str, request: Request, quarter: int | None
 ) -> tuple[str, str]:
     """SQL for a table, and anything that its reader should be told."""
-    simulated = "These figures are simulated. " * any(load.simulated for load in market.loads)
+    simulated = "These figures are simulated. " if any(load.simulated for load in market.loads) else ""
     register = ledger.register(market.home, market.loads, market.entries)
     if table == "register":
         rows = [
@@ -76,15 +77,14 @@ def _query(
     if table in FILED:
         figures.define(connection, market.home, market.loads, register)
         line = request.line and market.line(request.line, max(load.quarters[-1] for load in market.loads))
-        conditions = [f"line = {database.literal(line)}"] * bool(line)
+        conditions = [f"line = {database.literal(line)}"] if line else []
         conditions += [f"period <= '{quarters.label(quarter)}'"] if quarter else []
         return f"from ({FILED[table]}) where {' and '.join(conditions) or 'true'}", simulated
     result = _published(market, table, request, quarter)
-    stale = result.staleness(market)
-    return (
-        f"from {database.parquet(result.table(table))}",
-        simulated + f"These results are stale: {stale}. Run again to renew them." * bool(stale),
-    )
+    query = f"from {database.parquet(result.table(table))}"
+    if stale := result.staleness(market):
+        return query, f"{simulated}These results are stale: {stale}. Run again to renew them."
+    return query, simulated
 
 
 def _write_csv(connection: Connection, query: str, path: Path) -> None:
@@ -108,9 +108,9 @@ def export(market: Market, table: str, request: Request, quarter: int | None, ou
     connection = database.connect()
     query, notice = _query(connection, market, table, request, quarter)
     if output is None:
-        with workspace(market.home) as scratch:
-            _write_csv(connection, query, scratch / "table.csv")
-            with (scratch / "table.csv").open("rb") as text:
+        with workspace(market.home) if market.home.is_writable else TemporaryDirectory() as scratch:
+            _write_csv(connection, query, Path(scratch) / "table.csv")
+            with (Path(scratch) / "table.csv").open("rb") as text:
                 shutil.copyfileobj(text, sys.stdout.buffer)
         return notice
     with files.replacing(output) as partial:
@@ -119,8 +119,8 @@ def export(market: Market, table: str, request: Request, quarter: int | None, ou
         elif suffix == ".parquet":
             connection.sql(query).write_parquet(str(partial))
         else:
-            from solvigil.report.workbook import book
-
-            with book(partial) as sheets:
+            with report.workbook.book(partial) as sheets:
                 sheets.add(table, connection.sql(query).df(), plain=True)
+                if notice:
+                    sheets.add_notice(notice.strip())
     return notice

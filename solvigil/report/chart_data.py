@@ -38,9 +38,9 @@ def _by_insurer(
 
 
 def chart_data(material: Material) -> dict[str, Any]:
-    plan, watchlist, panel = material.plan, material.watchlist, material.warehouse("_panel")
+    plan, watchlist, panel = material.plan, material.watchlist, material.warehouse("panel")
     names, market = watchlist["insurer"], material.warehouse("market")
-    step = 4 if material.warehouse("_status")["is_yearly"].mean() > 0.5 else 1
+    step = 4 if material.warehouse("filing_status")["is_yearly"].mean() > 0.5 else 1
     start = min(plan.calendar) + (plan.as_of - min(plan.calendar)) % step
     # Every period has a place on the axis, so one with no return is drawn as a gap.
     axis = list(range(start, plan.as_of + 1, step))
@@ -103,7 +103,7 @@ def chart_data(material: Material) -> dict[str, Any]:
     market.loc[market["is_annualised"].eq(True) & (market["is_annualised"].eq(False).sum() > 1), "gross_premium"] = (
         np.nan
     )
-    market = market.set_index("period").drop(columns=["line", "is_annualised"]).reindex(map(quarters.label, axis))
+    market = market.set_index("period").drop(columns=["is_annualised"]).reindex(map(quarters.label, axis))
     return {
         "periods": list(map(quarters.label, recent)),
         "charted": [

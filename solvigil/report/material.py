@@ -7,7 +7,7 @@ import pandas as pd
 
 from solvigil.config import quarters
 from solvigil.plan import Plan
-from solvigil.steps import Output
+from solvigil.stages.outcome import Outcome
 
 _STANDING = ["stopped_filing", "never_filed", "similar_name", "unmatched_decision"]
 
@@ -15,23 +15,26 @@ _STANDING = ["stopped_filing", "never_filed", "similar_name", "unmatched_decisio
 @dataclass
 class Material:
     plan: Plan
-    outputs: dict[str, Output]
+    tables: dict[str, pd.DataFrame]  # from the warehouse
+    outputs: dict[str, Outcome]
     remarks: list[str]
+    premium_base: str | None
 
     def table(self, stage: str, name: str) -> pd.DataFrame | None:
-        output = self.outputs[stage]
-        return None if output.skipped else output.read(name).drop(columns=["as_of", "method"], errors="ignore")
+        table = self.outputs[stage].tables.get(name)
+        return None if table is None else table.reset_index(drop=True)
 
     def warehouse(self, name: str) -> pd.DataFrame:
-        return self.outputs["ratios"].read(name).drop(columns=["as_of", "method"], errors="ignore")
+        return self.tables[name].copy()
 
     @cached_property
     def watchlist(self) -> pd.DataFrame:
-        return self.outputs["watchlist"].read("watchlist").drop(columns=["as_of", "method", "line"])
+        self.outputs["watchlist"].need()
+        return self.outputs["watchlist"].tables["watchlist"].reset_index(drop=True)
 
     @cached_property
     def latest(self) -> pd.DataFrame:
-        return self.warehouse("_latest")
+        return self.warehouse("latest_ratios")
 
     @cached_property
     def queries(self) -> pd.DataFrame:

@@ -103,7 +103,7 @@ def _plotly() -> Markup:
     return Markup((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
 
 
-def write_pack(path: Path, material: Material) -> None:
+def pack(material: Material) -> bytes:
     plan, watchlist, filings = material.plan, material.watchlist, material.warehouse("filings")
     scores, forecasts = material.table("forecasts", "scores"), material.table("forecasts", "forecasts")
     if scores is not None:
@@ -113,12 +113,12 @@ def write_pack(path: Path, material: Material) -> None:
         forecasts = forecasts.sort_values(["breach_probability", "predicted"], ascending=[False, True]).head(15)
     current = filings[filings["exit"].isna()]
     reported = set(material.latest["ratio"])
-    render(
-        path,
+    return render(
         "pack.html",
         plan,
         remarks=material.remarks,
         notes={name: output.notes for name, output in material.outputs.items()},
+        outcomes=material.outputs,
         counts=watchlist["status"].value_counts().reindex(STATUSES, fill_value=0).to_dict(),
         watchlist=records(watchlist),
         decisions=_decisions(material),
@@ -137,7 +137,7 @@ def write_pack(path: Path, material: Material) -> None:
         scores=records(scores),
         groups=records(material.table("peer_groups", "groups")),
         formulas=[row for name, row in definitions.RATIOS.items() if name in reported],
-        premium_base=material.outputs["ratios"].notes["premium_base"],
+        premium_base=material.premium_base,
         tests={definitions.label(name): _limit(bounds) for name, bounds in plan.settings.tests.items()},
         pillars=PILLARS,
         data=chart_data(material),

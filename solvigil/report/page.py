@@ -37,7 +37,7 @@ def market_name(plan: Plan) -> str:
     return (f"{name} (simulated)" if name else "Simulated market") if plan.simulated else name
 
 
-def render(path: Path, template: str, plan: Plan, **context: Any) -> None:
+def render(template: str, plan: Plan, **context: Any) -> bytes:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -50,4 +50,4 @@ def render(path: Path, template: str, plan: Plan, **context: Any) -> None:
     page = environment.get_template(template).render(
         plan=plan, market=market_name(plan), version=__version__, **context
     )
-    path.write_text(page, encoding="utf-8")
+    return page.encode()

@@ -1,8 +1,7 @@
 """Still pictures, drawn once and shown in Dagster, MLflow and the report on the published methods."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import io
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
@@ -28,29 +27,23 @@ _STYLE: Any = {
 }
 
 
-@contextmanager
-def picture(
-    path: Path,
-    size: tuple[float, float],
-    rows: int = 1,
-    columns: int = 1,
-    left: float = 0.75,
-    bottom: float = 0.55,
-    **grid: Any,
-) -> Iterator[Any]:
-    """Yield the axes. Margins are given in inches, since working them out would double the drawing time."""
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(size, dpi=110)
-        margins = {
-            "left": left / size[0],
-            "bottom": bottom / size[1],
-            "right": 1 - 0.25 / size[0],
-            "top": 1 - 0.35 / size[1],
-        }
-        yield figure.subplots(
-            rows, columns, squeeze=False, gridspec_kw=margins | {"wspace": 0.28, "hspace": 0.5} | grid
-        ).ravel()
-        figure.savefig(path, pil_kwargs={"compress_level": 1})
+styled = matplotlib.rc_context(_STYLE)  # a decorator for each function that draws
+
+
+def panels(
+    size: tuple[float, float], rows: int = 1, columns: int = 1, left: float = 0.75, bottom: float = 0.55, **grid: Any
+) -> Any:
+    """A new figure's axes. Margins are given in inches, since working them out would double the drawing time."""
+    width, height = size
+    margins = {"left": left / width, "bottom": bottom / height, "right": 1 - 0.25 / width, "top": 1 - 0.35 / height}
+    spacing = margins | {"wspace": 0.28, "hspace": 0.5} | grid
+    return Figure(size, dpi=110).subplots(rows, columns, squeeze=False, gridspec_kw=spacing).ravel()
+
+
+def png(axes: Any) -> bytes:
+    content = io.BytesIO()
+    axes.figure.savefig(content, format="png", pil_kwargs={"compress_level": 1})
+    return content.getvalue()
 
 
 def short(names: Sequence[str]) -> list[str]:

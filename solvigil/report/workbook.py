@@ -1,5 +1,6 @@
 """The pack's tables as a formatted workbook. Text is always written as text, never as a formula or a link."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -105,15 +106,22 @@ class Book:
             rule = {"type": "cell", "criteria": "==", "value": f'"{status}"', "format": shade}
             sheet.conditional_format(top + 1, column, top + len(table), column, rule)
 
+    def add_notice(self, notice: str) -> None:
+        """A sheet on which the file opens. Programs still find the table on the first."""
+        sheet = self.workbook.add_worksheet("Notice")
+        sheet.write_string(0, 0, notice, self.formats["title"])
+        sheet.set_tab_color("red")
+        sheet.activate()
+
 
 @contextmanager
-def book(path: Path, banner: str = "") -> Iterator[Book]:
+def book(target: Path | io.BytesIO, banner: str = "") -> Iterator[Book]:
     # In memory, or xlsxwriter would pass confidential figures through the system's temporary folder.
-    with xlsxwriter.Workbook(path, {"in_memory": True}) as workbook:
+    with xlsxwriter.Workbook(target, {"in_memory": True}) as workbook:
         yield Book(workbook, banner)
 
 
-def write_workbook(path: Path, material: Material) -> None:
+def workbook(material: Material) -> bytes:
     plan, names = material.plan, material.watchlist["insurer"]
     ratios = material.latest.pivot(index="insurer", columns="ratio", values="value")
     ratios = ratios.reindex(
@@ -142,7 +150,10 @@ def write_workbook(path: Path, material: Material) -> None:
         "All queries": material.queries.tail(MAX_ROWS),
         "About": pd.DataFrame(about, columns=["subject", "detail"]),
     }
-    with book(path, ", ".join(filter(None, [market_name(plan), f"{words(plan.line)} as of {plan.period}"]))) as sheets:
+    content = io.BytesIO()
+    with book(
+        content, ", ".join(filter(None, [market_name(plan), f"{words(plan.line)} as of {plan.period}"]))
+    ) as sheets:
         for name, table in tables.items():
             if table is not None:
                 sheets.add(name, table)
@@ -152,3 +163,4 @@ def write_workbook(path: Path, material: Material) -> None:
             letter = rows[["period", "line", "item", "message", "source"]].sort_values("period", kind="stable")
             letter = letter.assign(line=letter["line"].map(words), item=letter["item"].map(words), reply="")
             sheets.add(f"Q {insurer}", letter, f"Queries for {insurer}")
+    return content.getvalue()

@@ -43,12 +43,12 @@ def write(connection: Connection, plan: Plan) -> None:
         "decisions": [(n, insurer(each.insurer), *astuple(each)[1:]) for n, each in enumerate(plan.decisions)],
         "absolute_tests": [(ratio, *map(str, sorted(limits))) for ratio, limits in plan.settings.tests.items()],
     }
-    connection.execute("create schema inputs")
+    connection.execute("create schema if not exists inputs")
     for table, columns in SOURCES.items():
         database.insert(connection, f"inputs.{table}", columns, rows[table])
-    connection.execute("create view inputs.figures as select * from main.figures")
+    connection.execute("create or replace view inputs.figures as select * from main.figures")
     connection.execute(f"""
-        create table inputs.printed_totals as
+        create or replace table inputs.printed_totals as
         select insurer, quarter, line, item, printed, parts, source
         from ({figures.stored(plan.home, plan.loads, "totals")}) left join names using (filed_as)
         qualify load = max(load) over (partition by {figures.KEY})

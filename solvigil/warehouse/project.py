@@ -1,14 +1,12 @@
-"""Building the dbt project: with dbt for the quarter being run, and from its compiled SQL for earlier ones."""
+"""Running dbt's command line on a warehouse, and reading the manifest that it makes."""
 
-import atexit
-import json
+import os
+import shutil
 import subprocess
-import sys
+import sysconfig
 import tempfile
-import threading
 from collections.abc import Callable
 from functools import cache
-from graphlib import TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,89 +14,65 @@ from typing import Any
 from filelock import FileLock
 
 from solvigil import USER_CACHE, shipped
-from solvigil.home import database, files
-from solvigil.home.database import Connection
-from solvigil.plan import source_digest
+from solvigil.home import files
+from solvigil.plan.software import source_digest
 
-Node = dict[str, Any]
+WAREHOUSE = "warehouse.duckdb"  # in the folder where dbt is started, as profiles.yml says
+_PARSED = "partial_parse.msgpack"
 
-_one_at_a_time = threading.Lock()
+NodeResult = dict[str, Any]  # an entry of dbt's run_results.json
 
 
 class BuildFailed(RuntimeError):
-    def __init__(self, results: list[Node]) -> None:
-        failures = [f"{each['name']}: {each['message']}" for each in results if each["status"] in ("error", "fail")]
-        super().__init__("dbt failed, so nothing was published. " + " ".join(failures))
+    def __init__(self, message: str, results: list[NodeResult]) -> None:
+        super().__init__(f"dbt failed, so nothing was published. {message}")
         self.results = results
 
 
-@cache
-def worker() -> "subprocess.Popen[str]":
-    """dbt has a process to itself, so that it works while this one imports the learners."""
-    command = [sys.executable, "-P", "-W", "ignore", "-m", "solvigil.warehouse.worker"]
-    process = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    )
-    atexit.register(process.kill)
-    return process
+def start(arguments: list[str], folder: Path, logs: Path, **streams: Any) -> "subprocess.Popen[str]":
+    project = str(shipped("dbt_models"))
+    places = ["--project-dir", project, "--profiles-dir", project, "--target", "home"]
+    places += ["--target-path", str(folder / "target"), "--log-path", str(logs)]
+    # dbt obeys any DBT_ variable, and those in the user's shell are meant for other projects.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    dbt = Path(sysconfig.get_path("scripts")) / "dbt"
+    return subprocess.Popen([dbt, *arguments, *places], cwd=folder, env=environment, text=True, **streams)
 
 
-def _ask(*request: Any, meanwhile: Callable[[], None] = lambda: None) -> Any:
-    with _one_at_a_time:
-        process = worker()
-        assert process.stdin and process.stdout
-        try:
-            print(json.dumps(request, default=str), file=process.stdin, flush=True)
-            meanwhile()
-            answer = json.loads(process.stdout.readline() or '{"error": "its process stopped"}')
-        except BaseException:
-            process.kill()  # its next answer would be taken for another request's
-            worker.cache_clear()
-            raise
-    if "error" in answer:
-        raise RuntimeError(f"dbt failed: {answer['error']}")
-    return answer["result"]
-
-
-@cache
-def _parsed() -> Path:
-    project = shipped("dbt_models")
-    key = files.digest(
-        project, source_digest(project, Path(__file__).parent), version("dbt-core"), version("dbt-duckdb")
-    )
-    folder = USER_CACHE / "dbt" / key
-    if not (folder / "nodes.json").exists():
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder / "lock"), tempfile.TemporaryDirectory(dir=folder) as scratch:
-            if not (folder / "nodes.json").exists():
-                _ask("parse", scratch, folder)
-    return folder
-
-
-@cache
-def nodes() -> dict[str, Node]:
-    """Seeds, models and data tests, each after its parents."""
-    listed = {node["name"]: node for node in files.read_json(_parsed() / "nodes.json")}
-    order = TopologicalSorter({name: listed[name]["parents"] for name in sorted(listed)}).static_order()
-    return {name: listed[name] for name in order}
-
-
-def build(folder: Path, meanwhile: Callable[[], None] = lambda: None, unit_tests: bool = False) -> list[Node]:
-    results: list[Node] = _ask("build", folder, _parsed(), unit_tests, meanwhile=meanwhile)
-    if any(result["status"] in ("error", "fail") for result in results):
-        raise BuildFailed(results)
+def _run(arguments: list[str], folder: Path, logs: Path, meanwhile: Callable[[], object] = dict) -> list[NodeResult]:
+    quiet = [*arguments, "--quiet", "--no-use-colors"]
+    with start(quiet, folder, logs, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as dbt:
+        meanwhile()
+        output, _ = dbt.communicate()
+    record = folder / "target" / "run_results.json"
+    results = files.read_json(record)["results"] if record.exists() and record.stat().st_size else []
+    if dbt.returncode:
+        raise BuildFailed(f"Its log is in {logs}.\n{output.strip()}", results)
     return results
 
 
-def replay(connection: Connection, wanted: list[str]) -> None:
-    """Run the SQL that dbt compiled for these models and their ancestors."""
-    needed = set(wanted)
-    for name, node in reversed(nodes().items()):
-        needed |= set(node["parents"] if name in needed else ())
-    for name, node in nodes().items():
-        if name in needed and node["kind"] == "seed":
-            connection.execute(
-                f"create table {name} as from {database.csv(shipped('dbt_models') / 'seeds' / f'{name}.csv')}"
-            )
-        elif name in needed:
-            connection.execute(f"create {node['materialized']} {name} as {node['sql']}")
+@cache
+def _compiled() -> Path:
+    """The project is compiled once for each user, since an installed copy may be read-only."""
+    project = shipped("dbt_models")
+    key = files.digest(project, source_digest(project), version("dbt-core"), version("dbt-duckdb"))
+    target = USER_CACHE / "dbt" / key
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not target.exists():
+        with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as draft:
+            if not target.exists():
+                _run(["compile", "--exclude", "test_type:unit"], Path(draft), target.parent)
+                (Path(draft) / "target").rename(target)
+    return target
+
+
+@cache
+def manifest() -> dict[str, Any]:
+    return files.read_json(_compiled() / "manifest.json")
+
+
+def build(folder: Path, logs: Path, meanwhile: Callable[[], object] = dict) -> list[NodeResult]:
+    """Build every model and run its data tests. `meanwhile` has this process while dbt works."""
+    (folder / "target").mkdir()
+    shutil.copyfile(_compiled() / _PARSED, folder / "target" / _PARSED)
+    return _run(["build", "--exclude-resource-type", "unit_test"], folder, logs, meanwhile)

@@ -18,6 +18,8 @@ COMMANDS = {
     "backtest": "Replay past quarters with only what was known then, and score the warnings.",
     "export": "Write a table, such as figures, queries, ratios, groups, forecasts, watchlist or backtest.",
     "status": "List the loads, and the results with their reports and whether each is stale.",
+    "prune": "Delete the editions that newer ones have superseded.",
+    "dbt": "Run a dbt command, such as `build` or `docs generate`, on the home's returns.",
     "ui": "Serve Dagster and MLflow on this machine, with the schedule and the inbox on.",
 }
 

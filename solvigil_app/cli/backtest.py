@@ -3,13 +3,14 @@ from typing import Any
 
 import click
 
+import solvigil_app
 from solvigil import UserError
 from solvigil.config import quarters
 from solvigil.home import database
 from solvigil.plan import Market
 from solvigil.publication import results
 from solvigil.returns.decisions import read_events
-from solvigil_app import launch, runs
+from solvigil_app import runs
 from solvigil_app.cli import options
 
 
@@ -27,7 +28,7 @@ def command(events: Path | None, start: int | None, quarter: int | None, **choic
     if events and not read_events(events):
         raise UserError(f"{events} lists no events. Add rows under its header.")
     config = {"events": str(events.resolve()) if events else "", "start": quarters.label(start) if start else ""}
-    launch.launch("replay", market, [plan], {"backtest": {"config": config}})
+    solvigil_app.launch.backtest(plan, config)
     result = results.find(plan, results.BACKTEST)
     assert result
     options.say(f"{result.name}{' (simulated)' if plan.simulated else ''}: published.")

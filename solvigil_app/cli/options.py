@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 from pathlib import Path
 
 import click
@@ -26,7 +27,9 @@ def _remember_home(context: click.Context, parameter: click.Parameter, path: Pat
 
 def current_home() -> Home:
     """`--home` may stand before the command or after it."""
-    return Home.at(click.get_current_context().meta.get("home"))
+    home = Home.at(click.get_current_context().meta.get("home"))
+    os.environ["SOLVIGIL_HOME"] = str(home.root)  # Dagster's definitions read their schedule from its settings
+    return home
 
 
 home_option = click.option(

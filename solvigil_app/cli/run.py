@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from solvigil import UserError
 from solvigil.plan import Market, Plan
 from solvigil.publication import results
 from solvigil.returns.decisions import STATUSES
@@ -31,7 +32,10 @@ def command(start: int | None, force: bool, quarter: int | None, **choices: Any)
 
 def _report(plan: Plan, state: str, with_remarks: bool) -> None:
     result = results.find(plan)
-    assert result
+    if result is None:
+        raise UserError(f"The returns for {plan.period} were withdrawn while it ran, so nothing was published.")
+    if result["edition"] != plan.key:
+        state = "its inputs changed while it ran, so a newer result stands"
     counts = ", ".join(f"{result['statuses'][name]} {name}" for name in STATUSES if name in result["statuses"])
     say(f"{result.name}{' (simulated)' if plan.simulated else ''}: {state}. {counts}".strip())
     if with_remarks:

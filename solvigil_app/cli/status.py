@@ -11,7 +11,8 @@ from solvigil_app.cli.options import current_home, home_option
 @home_option
 def command() -> None:
     home = current_home().require()
-    recovery.settle(home)
+    if home.is_writable:
+        recovery.settle(home)
     loads = ledger.read(home)
     for load in loads:
         span = f"{quarters.label(load.quarters[0])} to {quarters.label(load.quarters[-1])}"
@@ -20,5 +21,8 @@ def command() -> None:
     market = Market.read(home) if ledger.standing(loads) else None
     for result in results.every(home):
         stale = result.staleness(market) if market else "its returns are withdrawn"
-        click.echo(f"{result.name}: " + (f"stale, as {stale}" if stale else "up to date"))
+        if result.missing:
+            click.echo(f"{result.name}: {result.missing[0]} is missing. Rebuild it with {result.command}.")
+            continue
+        click.echo(f"{result.name}: stale, as {stale}" if stale else f"{result.name}: up to date")
         click.echo(f"  {result.report if result.report.exists() else result.folder}")

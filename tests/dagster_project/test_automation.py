@@ -89,6 +89,6 @@ def test_a_refused_file_is_set_aside_with_its_reason(dagster, copied):
 
 
 def test_partitions_follow_the_returns_whatever_year_they_start_in(dagster, copied):
-    put(copied, "insurer,period,equity\nSimulated Elm,1987Q2,5\n")
+    put(copied, "insurer,period,equity\nSimulated Elm,1987Q2,5\n", accept_periods=True)
     sensor(dagster)()
     assert dagster[1].get_dynamic_partitions("quarter")[:2] == ["1987Q2", "2024Q1"]

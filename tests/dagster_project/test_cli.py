@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from solvigil.publication import results
+from solvigil.publication.views import VIEWS
 from solvigil.tracking import store
 from tests.helpers import SOLVIGIL, assert_same_tables, cli, exported, plan, published, put
 
@@ -78,7 +78,7 @@ def test_a_run_is_recorded_in_dagster_with_assets_and_checks(finished):
     assets = {event.asset_key.path[0]: event.materialization for event in events if event.is_step_materialization}
     checks = [event.event_specific_data for event in events if event.event_type_value == "ASSET_CHECK_EVALUATION"]
     assert run.is_success
-    assert {"stg_figures", "ratios", "fusion", "watchlist", "published"} <= set(assets)
+    assert {"stg_figures", "ratios", "fusion", "watchlist", "publication"} <= set(assets)
     assert {"method", "line", "regime", "seed", "plot: fused", "MLflow: fusion"} <= set(assets["fusion"].metadata)
     assert len(checks) > 10 and all(check.passed for check in checks)
 
@@ -106,10 +106,10 @@ def test_a_moved_home_keeps_its_results_views_and_models(finished, copied, monke
 
     shutil.rmtree(copied / "cache")
     assert "already up to date" in cli(copied, "run").stderr
-    with duckdb.connect(copied / results.VIEWS, read_only=True) as views:
+    with duckdb.connect(copied / VIEWS, read_only=True) as views:
         assert views.sql("select count(*) from watchlist").fetchall()[0][0] == len(published(finished)["watchlist"])
         assert "copy" in views.sql("select sql from duckdb_views() where view_name = 'ratios'").fetchall()[0][0]
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(copied, plan(copied).settings, tmp_path))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(copied, plan(copied).settings))
     assert mlflow.sklearn.load_model("models:/solvency-total@champion-2025Q4").predict([[0]]) == [0]
     runs = {
         run.info.run_name: run for run in mlflow.search_runs(experiment_names=["peer-groups"], output_format="list")
@@ -129,7 +129,7 @@ def test_two_runs_at_once_beside_an_analyst_equal_an_undisturbed_run(finished, c
     expected = published(finished)
     cli(copied, "status")
     shutil.rmtree(copied / "cache")
-    with duckdb.connect(copied / results.VIEWS) as analyst:
+    with duckdb.connect(copied / VIEWS) as analyst:
         commands = [["--from", "2025Q3", "--force"], ["--force"]]
         runs = [
             subprocess.Popen([SOLVIGIL, "run", "--home", copied.root, *each], stderr=subprocess.PIPE, text=True)
@@ -140,7 +140,7 @@ def test_two_runs_at_once_beside_an_analyst_equal_an_undisturbed_run(finished, c
         assert analyst.sql("select distinct as_of from watchlist").fetchall() == [("2025Q4",)]
     assert all(line.startswith(("2025Q", "  ")) for message in messages for line in message.splitlines()), messages
     assert_same_tables(published(copied), expected)
-    with duckdb.connect(copied / results.VIEWS) as analyst:
+    with duckdb.connect(copied / VIEWS) as analyst:
         assert len(analyst.sql("select distinct as_of from watchlist").fetchall()) == 2
 
 

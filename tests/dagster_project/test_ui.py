@@ -30,7 +30,7 @@ def test_a_partition_is_materialised_runs_are_compared_and_the_inbox_works(page,
             for quarter in chosen:
                 assert wait_for(partial(results.find, plan(copied, quarter))).report.exists()
 
-        client = store.client(copied, plan(copied).settings, tmp_path)
+        client = store.client(copied, plan(copied).settings)
         experiment = client.get_experiment_by_name("peer-groups").experiment_id
         page.goto(f"{mlflow}/#/experiments/{experiment}/runs")
         for quarter in ("2025Q3", "2025Q4"):

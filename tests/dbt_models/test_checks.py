@@ -1,32 +1,13 @@
-import pandas as pd
 import pytest
 
-from solvigil.home import database
-from solvigil.returns.items import IS_FLOW
 from solvigil.simulation import simulate
-from solvigil.warehouse import inputs, project
-from tests.helpers import marts, plan, put, put_market
+from tests.helpers import marts, put, put_market
 
 HISTORY = "insurer,period,gross_written_premium,net_claims_incurred\n" + "".join(
     f"A,{year}Q{quarter},{100 * quarter + year - 2020},{60 * quarter}\n"
     for year in (2021, 2022)
     for quarter in (1, 2, 3, 4)
 )
-
-
-def test_dbt_builds_with_its_contracts_data_tests_and_unit_tests(home, market, tmp_path):
-    put_market(home, market)
-    with database.connect(tmp_path / "warehouse.duckdb") as connection:
-        inputs.write(connection, plan(home))
-    statuses = {result["name"]: result["status"] for result in project.build(tmp_path, unit_tests=True)}
-    assert set(statuses.values()) == {"success", "pass"}
-    assert {"twelve_months_bridge_a_gap", "ratios_grain"} <= set(statuses)
-    assert all(node["description"] for node in project.nodes().values() if node["kind"] != "test")
-    with database.connect(tmp_path / "warehouse.duckdb") as connection:
-        assert set(IS_FLOW) <= set(connection.table("int_returns").columns)
-        pd.testing.assert_frame_equal(
-            connection.sql("from ratios order by all").df(), marts(home)("ratios"), check_exact=True
-        )
 
 
 @pytest.mark.parametrize("seed", [100, 101])

@@ -5,9 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from solvigil.steps.peers import fusion, peer_groups
-from solvigil.steps.watchlist import watchlist
-from tests.helpers import cli, exported, marts, run, standing_figures
+from tests.helpers import cli, exported, grouped, marts, ranked, standing_figures
 
 
 def test_the_papers_ratios(study, real):
@@ -23,10 +21,10 @@ def test_the_papers_ratios(study, real):
 def groups(study, quarter, seeds, **choices):
     tables = []
     for seed in seeds:
-        with run(study, quarter, seed=seed, **choices) as started:
-            tables.append(started.get(peer_groups).read("groups").set_index("insurer").sort_index())
-            assert choices or started.get(fusion).notes["explained_variance"] >= 0.7
-            assert started.get(fusion).notes["channels"] <= 3
+        fusion, clusters = grouped(study, quarter, seed=seed, **choices)
+        tables.append(clusters.tables["groups"].set_index("insurer").sort_index())
+        assert choices or fusion.notes["explained_variance"] >= 0.7
+        assert fusion.notes["channels"] <= 3
     return tables
 
 
@@ -94,8 +92,7 @@ def test_the_regulators_workbooks(loaded):
     assert "JUBILEE HEALTH INSURANCE" in set(
         marts(home)("queries").query("rule == 'expenses_without_premium'")["insurer"]
     )
-    with run(home) as started:
-        statuses = started.get(watchlist).read("watchlist").set_index("insurer")["status"]
+    statuses = ranked(home).tables["watchlist"].set_index("insurer")["status"]
     assert "clear" not in set(
         statuses[["CORPORATE INSURANCE COMPANY", "THE MONARCH INSURANCE", "TRIDENT INSURANCE COMPANY"]]
     )

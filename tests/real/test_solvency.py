@@ -22,7 +22,7 @@ def test_the_papers_ten_models(netherlands, tmp_path, monkeypatch):
     assert tested[["mse", "rmse", "mae", "stage_accuracy", "commonest_stage_accuracy"]].dropna().shape == (10, 5)
     assert forecasts["stage"].between(1, 5).all()
 
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(netherlands, plan(netherlands).settings, tmp_path))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(netherlands, plan(netherlands).settings))
     runs = mlflow.search_runs(experiment_names=["solvency-published"], output_format="list")
     assert sorted(run.data.metrics["test_rmse"] for run in runs) == pytest.approx(sorted(tested["rmse"]))
     for run in runs:

@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from solvigil.config import regimes
-from solvigil.steps.watchlist import watchlist
 from solvigil.watchlist.events import evaluate
-from tests.helpers import new_home, put, run
+from tests.helpers import new_home, put, ranked
 
 PERIODS = [f"{year}Q{quarter}" for year in (2022, 2023) for quarter in (1, 2, 3, 4)]
 RATIOS = {
@@ -40,11 +39,8 @@ def ranking(tmp_path_factory):
         "insurer,status,reason,owner,from,expires\nthin,clear,Parent's guarantee,Supervision,2023Q3,2024Q2\n"
         "Short,clear,Lapsed,Supervision,2022Q1,2023Q3\nSilent,act,Not yet,Supervision,2024Q1,2024Q4\n"
     )
-    with run(home) as now:
-        tables = [
-            each.get(watchlist).read("watchlist").set_index("insurer") for each in (now, now.at(now.plan.as_of - 1))
-        ]
-        return *tables, now.get(watchlist).read("reasons")
+    now, before = (ranked(home, quarter).tables for quarter in ("2023Q4", "2023Q3"))
+    return now["watchlist"].set_index("insurer"), before["watchlist"].set_index("insurer"), now["reasons"]
 
 
 def test_statuses(ranking):

@@ -4,20 +4,22 @@ from datetime import timedelta
 
 import dagster as dg
 
-from dagster_project.jobs import quarter_job
+from dagster_project.jobs import BY_METHOD
 from dagster_project.partitions import follow_returns
 from solvigil import UserError
 from solvigil.config import quarters
+from solvigil.config.settings import Settings
 from solvigil.home.folder import Home
 from solvigil.plan import Market
 
 
-def quarterly(days: int) -> dg.ScheduleDefinition:
+def quarterly(settings: Settings) -> dg.ScheduleDefinition:
+    days = settings.schedule.days_after_quarter_end
     dates = [quarters.first_day(4 * 2025 + quarter) + timedelta(days - 1) for quarter in range(4)]
 
     @dg.schedule(
         name="quarterly",
-        job=quarter_job,
+        job=BY_METHOD[settings.method],
         cron_schedule=[f"0 6 {day.day} {day.month} *" for day in dates],
         default_status=dg.DefaultScheduleStatus.RUNNING,
         description=f"Runs each quarter at 06:00 UTC, {days} days after it ends.",

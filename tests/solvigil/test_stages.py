@@ -3,17 +3,14 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from solvigil.returns.decisions import read_events
 from solvigil.simulation import simulate
-from solvigil.steps import backtest
-from solvigil.steps.peers import peer_groups
-from solvigil.steps.report import publish
-from solvigil.steps.solvency import forecasts, selection
-from tests.helpers import assert_same_tables, new_home, published, put, put_market, run
+from solvigil.stages import backtest
+from tests.helpers import assert_same_tables, grouped, history, new_home, publish, published, put, put_market
 
 
 def publish_as_of(home, quarter=None, **choices):
-    with run(home, quarter, **choices) as started:
-        publish(started)
+    publish(home, quarter, **choices)
     return published(home, quarter, **choices)
 
 
@@ -34,8 +31,7 @@ def test_later_periods_change_nothing_even_when_poisoned(tmp_path, method):
 def test_planted_groups_are_recovered(home, planted):
     market = simulate(60, 16, seed=100 + planted, models=planted, eventful=False)
     put_market(home, market)
-    with run(home) as started:
-        groups = started.get(peer_groups).read("groups").merge(market.insurers)
+    groups = grouped(home)[1].tables["groups"].merge(market.insurers)
     assert adjusted_rand_score(groups["model"], groups["group"].fillna(0)) >= 0.9
     assert groups.query("group == 1")["model"].iloc[0] in ("commercial", "mutual")
 
@@ -53,8 +49,7 @@ def medical(insurers, periods, premium):
 )
 def test_too_little_data_gives_a_reason_and_a_report(home, method, insurers, periods, reason):
     put(home, medical(insurers, periods, lambda n, year: 800 + 8 * year))
-    with run(home, method=method) as started:
-        result = publish(started)
+    result = publish(home, method=method)
     assert reason in result["skipped"]["groups"]
     assert "capital" in result["skipped"]["forecasts"]
     assert reason in result.report.read_text()
@@ -76,21 +71,18 @@ def test_boruta_confirming_nothing_is_stated_and_five_models_remain(home):
             available_capital=random.uniform(8, 30, 60),
         ),
     )
-    with run(home, method="published") as started:
-        assert "confirmed no ratio" in started.get(selection).notes["remarks"][0]
-        assert set(started.get(forecasts).read("scores")["features"]) == {"all"}
+    result = publish(home, method="published")
+    assert "confirmed no ratio" in " ".join(result["remarks"])
+    assert set(pd.read_parquet(result.table("scores"))["features"]) == {"all"}
 
 
 @pytest.mark.slow
 def test_slow_failures_are_ranked_early_and_better_than_by_one_ratio(home):
-    from solvigil.returns.decisions import read_events
-
     market = simulate(100, 32, seed=100)
     put_market(home, market)
     events = [event for event in read_events(market.write(home.root.parent)["events"]) if "slow" in event.event]
-    with run(home) as started:
-        output, _ = backtest.publish(started, 0, events)
-    scores, rows = output.read("warning_scores").set_index("ranking"), output.read("backtest")
+    tables = backtest.replay(history(home), 0, events).tables
+    scores, rows = tables["warning_scores"].set_index("ranking"), tables["backtest"]
     assert scores.at["watchlist_rank", "listed_a_year_ahead"] >= 80
     assert scores["mean_position_a_year_ahead"].idxmin() == "watchlist_rank"
     assert set(rows["model"]) == {"champion", "persistence", "published"}

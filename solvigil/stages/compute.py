@@ -5,9 +5,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import joblib
+import lazy_loader
 
 from solvigil import UserError
 from solvigil.config.settings import Compute
+
+dask = lazy_loader.load("dask")
+distributed = lazy_loader.load("distributed")
 
 
 @contextmanager
@@ -21,13 +25,10 @@ def backend(settings: Compute, scratch: Path) -> Iterator[None]:
                 joblib.parallel_config("loky", n_jobs=min(workers, joblib.cpu_count()), max_nbytes=None)
             )
         else:
-            import dask
-            from distributed import Client, LocalCluster
-
             stack.enter_context(dask.config.set({"temporary-directory": str(scratch), "logging.distributed": "error"}))
             if cluster == "local":
                 cluster = stack.enter_context(
-                    LocalCluster(
+                    distributed.LocalCluster(
                         n_workers=workers,
                         threads_per_worker=1,
                         host="127.0.0.1",
@@ -37,7 +38,7 @@ def backend(settings: Compute, scratch: Path) -> Iterator[None]:
                     )
                 )
             try:
-                stack.enter_context(Client(cluster, timeout=10))
+                stack.enter_context(distributed.Client(cluster, timeout=10))
             except (OSError, ValueError):
                 raise UserError(
                     f"No Dask scheduler answers at {cluster}. Start it, or clear `cluster` in settings.toml."

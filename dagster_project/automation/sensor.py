@@ -7,11 +7,10 @@ import dagster as dg
 
 from dagster_project.assets.returns import freshness
 from dagster_project.instance import recover
-from dagster_project.jobs import load_job, quarter_job
+from dagster_project.jobs import BY_METHOD, load_job
 from dagster_project.partitions import follow_returns
 from dagster_project.resources import configured
 from solvigil import UserError
-from solvigil.config import quarters
 from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.plan import Market, Plan, Request
@@ -27,7 +26,7 @@ def affected(market: Market, arrivals: list[Load]) -> list[Plan]:
         if filed := [quarter for quarter in load.quarters if quarter in market.calendar]:
             plans.append(market.plan(Request(), filed[-1]))
     for result in results.every(market.home) if arrivals else ():
-        quarter = quarters.parse(result["as_of"])
+        quarter = result.quarter
         if result["kind"] != results.BACKTEST and quarter in market.calendar and "returns" in result.staleness(market):
             plans.append(market.plan(result.request, quarter))
     # A result keeps the regime and seed that it was run with.
@@ -50,7 +49,9 @@ def _staleness(market: Market, state: dict[str, Any]) -> list[Any]:
     )
     marks = [
         dg.AssetObservation(
-            "published", partition=result["as_of"], metadata={f"stale: {result.name}": check.metadata[result.name]}
+            "publication" if result["method"] == "supervisory" else "papers_publication",
+            partition=result["as_of"],
+            metadata={f"stale: {result.name}": check.metadata[result.name]},
         )
         for result in results.every(market.home)
         if result.name in check.metadata
@@ -60,7 +61,7 @@ def _staleness(market: Market, state: dict[str, Any]) -> list[Any]:
 
 @dg.sensor(
     name="inbox",
-    jobs=[load_job, quarter_job],
+    jobs=[load_job, *BY_METHOD.values()],
     minimum_interval_seconds=10,
     default_status=dg.DefaultSensorStatus.RUNNING,
 )
@@ -85,7 +86,9 @@ def inbox_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.Sk
         arrivals = [load for load in market.loads if load.from_inbox and load.number > state.get("load", 0)]
         for plan in affected(market, arrivals):
             config = configured(home, plan.request)
-            requests.append(dg.RunRequest(run_config=config, job_name=quarter_job.name, partition_key=plan.period))
+            requests.append(
+                dg.RunRequest(run_config=config, job_name=BY_METHOD[plan.method].name, partition_key=plan.period)
+            )
         state["load"] = max(state.get("load", 0), market.loads[-1].number)
         events = _staleness(market, state)
     except UserError as error:

@@ -1,0 +1,1 @@
+"""What launches runs when nobody asks: the schedule and the inbox."""

@@ -1,0 +1,1 @@
+select * replace ({{ period('last_return') }} as last_return) from {{ ref('filing_status') }}
