@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -20,6 +21,10 @@ class Translator(DagsterDbtTranslator):
         """Every source is written from the home, for which the asset `figures` stands."""
         is_source = dbt_resource_props["resource_type"] == "source"
         return dg.AssetKey("figures" if is_source else dbt_resource_props["name"])
+
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        """Each folder is a layer, which reads only from those before it."""
+        return f"dbt_{Path(dbt_resource_props['original_file_path']).parent.name}"
 
 
 @dbt_assets(
