@@ -12,9 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.timing import THREADS, compare, real_data, timed
-from ml.solvency import published, selection
-from ml.solvency.learners import LEARNERS
-from ml.solvency.search import five_folds, search
+from ml.contest import selection
+from ml.contest.learners import LEARNERS
+from ml.contest.search import five_folds, search
+from ml.solvency import published
 from solvigil.config.definitions import SOLVENCY_INPUTS
 from solvigil.home.folder import Home
 from solvigil.plan import Market, Request

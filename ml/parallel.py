@@ -19,6 +19,11 @@ def spread(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label:
     return list(tqdm(results, desc=label, total=len(jobs), leave=False, disable=None, delay=1))
 
 
+def in_turn(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
+    """As `spread`, for work inside a job that is itself one of several running side by side."""
+    return [function(*job) for job in jobs]
+
+
 def spread_kernels(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
     """As `spread`, for compiled work that releases the interpreter, where threads beat local processes."""
     if len(jobs) <= 1:

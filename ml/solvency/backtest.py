@@ -1,4 +1,4 @@
-"""Replaying past origins, and scoring the champion against "no change" and the published recipe."""
+"""Replaying past origins, and scoring the champion against "no change", the table and the published recipe."""
 
 from itertools import pairwise
 
@@ -6,17 +6,26 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ml.parallel import Spread
+from ml.contest import rolling
+from ml.contest.noise import Bootstrap, interval
+from ml.contest.search import fit, five_folds, search
+from ml.contest.selection import varying
+from ml.parallel import Spread, in_turn
 from ml.solvency import distribution as dist
 from ml.solvency import history
-from ml.solvency.contest import MAX_LEARNER_ROWS, in_turn, year_end
-from ml.solvency.forecast import QUANTILES, Recipe, tabulate
+from ml.solvency.champion import QUANTILES, tabulate
+from ml.solvency.forecast import Recipe, labelled
 from ml.solvency.published import MIN_TRAINING_ROWS
-from ml.solvency.search import fit, five_folds, search
-from ml.solvency.selection import varying
 
-RESAMPLES = 500
 ALARM = 0.5
+THIRDS = {"current": ["weak", "middle", "strong"], "trend": ["falling", "steady", "rising"]}
+BASELINES = {
+    "mae_ratio": ("persistence", "mae"),
+    "pinball_ratio": ("persistence", "pinball"),
+    "pinball_ratio_to_table": ("table", "pinball"),
+}
+
+Terms = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
 def fit_published(inputs: np.ndarray, level: np.ndarray, seed: int) -> tuple[Pipeline, np.ndarray]:
@@ -34,18 +43,19 @@ def published_forecast(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Sp
     rows = panel[panel["quarter"] <= origin].dropna(subset="solvency_ratio").sort_values(["quarter", "insurer"])
     rows = rows.assign(target=rows["quarter"] + recipe.horizon)
     outcomes = rows[["insurer", "quarter", "solvency_ratio"]].set_axis(["insurer", "target", "outcome"], axis=1)
-    known = rows.merge(outcomes[outcomes["target"] <= year_end(origin)], on=["insurer", "target"])
-    known, latest = history.sample(known, MAX_LEARNER_ROWS, recipe.seed), rows[rows["quarter"] == origin]
+    known = rows.merge(outcomes[outcomes["target"] <= rolling.year_end(origin)], on=["insurer", "target"])
+    known, latest = rolling.sample(known, rolling.MAX_ROWS, recipe.seed), rows[rows["quarter"] == origin]
     inputs = varying(known, recipe.ratios)
     if len(known) < MIN_TRAINING_ROWS or not inputs or latest.empty:
         return None
     job = np.ascontiguousarray(known[inputs].to_numpy(float)), known["outcome"].to_numpy() / 100, recipe.seed
     pipeline, errors = run(fit_published, [job], "Published recipe")[0]
     predicted = 100 * pipeline.predict(latest[inputs].to_numpy(float)).astype(float)
-    return tabulate(latest, predicted, history.moved(predicted[:, None], errors), recipe)
+    quantiles = history.moved(predicted[:, None], errors)
+    return labelled(latest, tabulate(predicted, quantiles, recipe.minimum, recipe.watch))
 
 
-def _terms(rows: pd.DataFrame, minimum: float) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _terms(rows: pd.DataFrame, minimum: float) -> Terms:
     """Each metric as a numerator and a denominator for every row, so that any resample is two sums."""
     actual = history.log_ratio(rows["actual"].to_numpy())
     every, ranged = np.ones(len(rows), bool), rows["low"].notna().to_numpy()
@@ -54,44 +64,52 @@ def _terms(rows: pd.DataFrame, minimum: float) -> dict[str, tuple[np.ndarray, np
     alarmed = sound & (probability >= ALARM)
     # The tenth of sound insurers that each origin ranked likeliest to breach.
     riskiest = sound & (rows[sound].groupby("origin")["breach_probability"].rank(pct=True).reindex(rows.index) > 0.9)
+    covered = 100 * rows["actual"].between(rows["low"], rows["high"]).to_numpy()
     terms = {
         "mae": (np.abs(history.log_ratio(rows["predicted"].to_numpy()) - actual), every),
         "pinball": (dist.pinball(history.log_ratio(rows[QUANTILES].to_numpy()), actual), ranged),
-        "coverage": (100 * rows["actual"].between(rows["low"], rows["high"]).to_numpy(), ranged),
+        "coverage": (covered, ranged),
         "brier": ((probability - breached) ** 2, ranged),
         "new_breach_precision": (100 * breached, alarmed),
         "new_breach_recall": (100 * alarmed, sound & breached),
         "top_tenth_precision": (100 * breached, riskiest.to_numpy()),
         "top_tenth_recall": (100 * riskiest.to_numpy(), sound & breached),
     }
+    for column, names in THIRDS.items():
+        third = dist.band(rows[column], dist.edges(rows[column], 3))
+        for number, name in enumerate(names):
+            terms[f"coverage_{name}"] = covered, ranged & rows[column].notna().to_numpy() & (third == number)
     return {name: (np.where(counted, values, 0.0), counted.astype(float)) for name, (values, counted) in terms.items()}
 
 
-def score(forecasts: pd.DataFrame, minimum: float, seed: int) -> pd.DataFrame:
-    """Every model's metrics with 95% bootstrap intervals by insurer.
+def _comparisons(own: pd.DataFrame, terms: Terms, rows: pd.DataFrame, minimum: float) -> Terms:
+    """A model's losses over its baselines', on the very same rows."""
+    compared = {}
+    for name, (baseline, metric) in BASELINES.items():
+        matched = own[["insurer", "origin"]].merge(rows[rows["model"] == baseline], how="left")
+        losses, counted = _terms(matched, minimum)[metric]
+        compared[name] = terms[metric][0] * counted, losses * terms[metric][1]
+    losses, counted = terms["brier"]
+    base_losses = ((own["base_rate"] - (own["actual"] < minimum)) ** 2 * counted).fillna(0).to_numpy()
+    sound = (own["current"] >= minimum).to_numpy()
+    compared["brier_skill"] = base_losses - losses, base_losses
+    compared["new_breach_brier_skill"] = (base_losses - losses) * sound, base_losses * sound
+    return compared
 
-    `mae_ratio` and `pinball_ratio` compare a model with "no change" on the very same rows.
-    """
+
+def score(forecasts: pd.DataFrame, minimum: float, seed: int) -> pd.DataFrame:
+    """Every model's metrics, with 95% intervals from redrawing both insurers and runs of origins."""
     rows = forecasts.dropna(subset="actual").sort_values(["origin", "insurer"])
-    insurers = pd.Index(rows["insurer"].unique())
-    draws = np.random.default_rng(seed).multinomial(len(insurers), np.ones(len(insurers)) / len(insurers), RESAMPLES)
-    weights = np.vstack([np.ones(len(insurers)), draws])
-    benchmark = rows[rows["model"] == "persistence"]
+    # Only the champion's rows need carry these, since they describe the insurer and the market.
+    shared = ["trend", "base_rate"]
+    rows[shared] = rows.groupby(["origin", "insurer"])[shared].transform("first")
+    horizon = int((rows["target"] - rows["origin"]).max())
     results = []
     for model, own in rows.groupby("model"):
         own = own.reset_index(drop=True)
-        terms = _terms(own, minimum)
-        matched = _terms(own[["insurer", "origin"]].merge(benchmark, how="left"), minimum)
-        for name in ("mae", "pinball"):
-            both = terms[name][1] * matched[name][1]
-            terms[f"{name}_ratio"] = terms[name][0] * both, matched[name][0] * both
-        codes = insurers.get_indexer(own["insurer"])
-        for metric, (numerator, denominator) in terms.items():
-            above, below = (pd.Series(weights @ np.bincount(codes, x, len(insurers))) for x in (numerator, denominator))
-            estimates = above / below.where(below > 0)
-            results.append(
-                (model, metric, estimates[0], *estimates[1:].quantile([0.025, 0.975]), (denominator > 0).sum())
-            )
+        terms, bootstrap = _terms(own, minimum), Bootstrap(own["insurer"], own["origin"], horizon, seed)
+        for metric, (above, below) in (terms | _comparisons(own, terms, rows, minimum)).items():
+            results.append((model, metric, *interval(bootstrap.ratios(above, below)), (below > 0).sum()))
     return pd.DataFrame(results, columns=["model", "metric", "value", "low", "high", "rows"])
 
 

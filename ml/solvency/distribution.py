@@ -1,19 +1,14 @@
-"""The distribution of next year's change: two quantile forests, one of them on volatility-scaled changes."""
+"""A forecast distribution as its quantiles, and the table of past changes that a learned one must beat."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import QuantileTransformer
+import pandas as pd
 
 LEVELS = np.arange(1, 200) / 200
 SCORED = np.array([0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
 MIN_ERRORS = 20
-BINS = 250
+HALF_CREDIBLE = 30
 
 
 def at(quantiles: np.ndarray, levels: np.ndarray | float) -> np.ndarray:
@@ -27,8 +22,13 @@ def pinball(scored_quantiles: np.ndarray, actual: np.ndarray) -> np.ndarray:
 
 
 def past_errors(errors: np.ndarray) -> np.ndarray:
-    """Quantiles of a model's own errors, undefined while there are too few."""
-    return np.quantile(errors, LEVELS) if len(errors) >= MIN_ERRORS else np.full(len(LEVELS), np.nan)
+    """Quantiles of a model's own errors, undefined while there are too few.
+
+    Weibull's positions are those that the next error falls under as often as stated, even in a small sample.
+    """
+    if len(errors) < MIN_ERRORS:
+        return np.full(len(LEVELS), np.nan)
+    return np.interp(LEVELS, np.arange(1, len(errors) + 1) / (len(errors) + 1), np.sort(errors))
 
 
 def probability_under(quantiles: np.ndarray, threshold: float) -> np.ndarray:
@@ -36,67 +36,41 @@ def probability_under(quantiles: np.ndarray, threshold: float) -> np.ndarray:
     return np.array([np.nan if np.isnan(row[0]) else np.interp(threshold, row, LEVELS) for row in quantiles])
 
 
-def widened(quantiles: np.ndarray, factor: float) -> np.ndarray:
-    median = at(quantiles, 0.5)[:, None]
-    return median + factor * (quantiles - median)
+def edges(values: pd.Series, bands: int) -> np.ndarray:
+    """The boundaries that cut values into equally full bands."""
+    return values.quantile(np.arange(1, bands) / bands).to_numpy()
 
 
-def widening(quantiles: np.ndarray, actual: np.ndarray) -> float:
-    """The factor that would have made past 80% intervals cover 80%."""
-    low, median, high = at(quantiles, np.array([0.1, 0.5, 0.9])).T
-    reach = np.where(actual > median, high - median, median - low)
-    return float(np.clip(np.quantile(np.abs(actual - median) / np.maximum(reach, 1e-9), 0.8), 0.7, 1.5))
-
-
-class QuantileForest:
-    """Meinshausen's forest, with trees that split on the whole distribution and not just its mean."""
-
-    def __init__(self, inputs: np.ndarray, target: np.ndarray, seed: int) -> None:
-        below = target[:, None] <= np.quantile(target, [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
-        self.trees = ExtraTreesRegressor(100, min_samples_leaf=15, n_jobs=1, random_state=seed).fit(
-            inputs, below.astype(float)
-        )
-        self.edges = np.quantile(target, np.linspace(0, 1, BINS + 1))
-        rank = np.argsort(np.argsort(target, kind="stable"))
-        bins = sparse.csr_array(
-            (np.ones(len(rank)), (np.arange(len(rank)), rank * BINS // len(rank))), (len(rank), BINS)
-        )
-        counts = (self._leaves(inputs).T @ bins).tocsr()
-        self.histograms = sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1)) @ counts
-
-    def _leaves(self, inputs: np.ndarray) -> sparse.csr_array:
-        offsets = np.cumsum([0] + [tree.tree_.node_count for tree in self.trees.estimators_])
-        leaves = self.trees.apply(inputs) + offsets[:-1]
-        starts = np.arange(0, leaves.size + 1, leaves.shape[1])
-        return sparse.csr_array((np.ones(leaves.size), leaves.ravel(), starts), (len(inputs), offsets[-1]))
-
-    def quantiles(self, inputs: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        shares = (self._leaves(inputs) @ self.histograms).toarray().cumsum(axis=1) / len(self.trees)
-        return np.array([np.interp(levels, row, self.edges) for row in np.pad(shares, ((0, 0), (1, 0)))])
+def band(values: pd.Series, boundaries: np.ndarray) -> np.ndarray:
+    """Each value's band, from 0. An unknown value takes the middle one."""
+    found = (values.to_numpy(float)[:, None] > boundaries).sum(axis=1)
+    return np.where(values.isna() | np.isnan(boundaries[0]), len(boundaries) // 2, found)
 
 
 @dataclass(frozen=True)
-class ChangeDistribution:
-    imputer: SimpleImputer
-    bounds: np.ndarray
-    volatility: Pipeline
-    plain: QuantileForest
-    scaled: QuantileForest
+class Table:
+    """Past errors in 15 cells: fifths of the solvency ratio by thirds of its volatility."""
 
-    def quantiles(self, inputs: np.ndarray, levels: np.ndarray = LEVELS) -> np.ndarray:
-        prepared = self.imputer.transform(inputs).clip(*self.bounds)
-        scale = np.exp(self.volatility.predict(prepared))[:, None]
-        return (self.plain.quantiles(prepared, levels) + scale * self.scaled.quantiles(prepared, levels)) / 2
+    level_edges: np.ndarray
+    volatility_edges: np.ndarray
+    cells: np.ndarray
+
+    def quantiles(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.cells[band(rows["level"], self.level_edges), band(rows["volatility"], self.volatility_edges)]
 
 
-def fit_distribution(inputs: np.ndarray, change: np.ndarray, seed: int) -> ChangeDistribution:
-    imputer = SimpleImputer(strategy="median").fit(inputs)
-    filled = imputer.transform(inputs)
-    bounds = np.quantile(filled, [0.01, 0.99], axis=0)  # random splits would be wasted between outliers
-    prepared = filled.clip(*bounds)
-    ranks = QuantileTransformer(n_quantiles=min(100, len(change)), subsample=None)
-    volatility = make_pipeline(ranks, Ridge(len(change) / 400))
-    volatility.fit(prepared, np.log(np.abs(change - np.median(change)) + 0.03))
-    scaled = change / np.exp(volatility.predict(prepared))
-    forests = QuantileForest(prepared, change, seed), QuantileForest(prepared, scaled, seed + 1)
-    return ChangeDistribution(imputer, bounds, volatility, *forests)
+def credibility(outcomes: int) -> float:
+    """The weight that a group's own experience earns, against that of the wider group."""
+    return outcomes / (outcomes + HALF_CREDIBLE) if outcomes >= MIN_ERRORS else 0.0
+
+
+def fit_table(rows: pd.DataFrame, errors: np.ndarray) -> Table:
+    """Each cell is drawn towards the whole market, as far as it lacks outcomes of its own."""
+    level_edges, volatility_edges = edges(rows["level"], 5), edges(rows["volatility"], 3)
+    fifths, thirds = band(rows["level"], level_edges), band(rows["volatility"], volatility_edges)
+    cells = np.tile(past_errors(errors), (5, 3, 1))
+    for fifth, third in np.ndindex(5, 3):
+        own = errors[(fifths == fifth) & (thirds == third)]
+        if weight := credibility(len(own)):
+            cells[fifth, third] += weight * (past_errors(own) - cells[fifth, third])
+    return Table(level_edges, volatility_edges, cells)

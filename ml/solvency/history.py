@@ -25,6 +25,8 @@ LABELS = {
     "admissible_share": "available capital against equity",
     "returns_filed": "length of history",
 }
+# Not among the paper's 22 ratios, but they move before capital does.
+LEADING_RATIOS = ["loss_ratio", "combined_ratio", "premium_growth"]
 
 
 def log_ratio(ratio: np.ndarray) -> np.ndarray:
@@ -39,22 +41,24 @@ def moved(current: np.ndarray, change: np.ndarray) -> np.ndarray:
 def build(panel: pd.DataFrame, horizon: int) -> pd.DataFrame:
     """Add the history's inputs to a panel of insurer, quarter, solvency_ratio, capital, equity and ratios.
 
-    Every input looks backward only. `change` is the outcome, and is known from quarter `target`.
+    Every input looks backward only. `change` and `actual` are the outcome, and are known from quarter `target`.
     """
     rows = panel.dropna(subset="solvency_ratio").sort_values(["quarter", "insurer"]).reset_index(drop=True)
     quarters = pd.RangeIndex(rows["quarter"].min(), rows["quarter"].max() + 1)
 
+    def by_quarter(values: pd.Series) -> pd.DataFrame:
+        return rows.assign(value=values).pivot(index="quarter", columns="insurer", values="value").reindex(quarters)
+
     def logged(values: pd.Series) -> pd.DataFrame:
-        table = rows.assign(value=np.log(values.where(values > 0))).pivot(
-            index="quarter", columns="insurer", values="value"
-        )
-        return table.reindex(quarters)
+        return by_quarter(np.log(values.where(values > 0)))
 
     def volatility(changes: pd.DataFrame, halflife: int) -> pd.DataFrame:
         return changes.abs().ewm(halflife=halflife).mean()
 
     level = logged(rows["solvency_ratio"].clip(FLOOR, CEILING))
     required, available = logged(rows["required_capital"]), logged(rows["available_capital"])
+    # Both in a year's terms, from whichever changes the insurer's own filing calendar gives.
+    quarterly, yearly = 2 * volatility(level.diff(), 4), volatility(level.diff(4), 6)
     columns = {
         "level": level,
         "change_1q": level.diff(),
@@ -62,8 +66,8 @@ def build(panel: pd.DataFrame, horizon: int) -> pd.DataFrame:
         "change_4q": level.diff(4),
         "gap_recent": level - level.rolling(8, min_periods=2).median(),
         "gap_long": level - level.expanding(2).median(),
-        "volatility_1q": volatility(level.diff(), 4),
-        "volatility_4q": volatility(level.diff(4), 6),
+        "volatility_1q": quarterly,
+        "volatility_4q": yearly,
         "size": required.sub(required.ffill(limit=3).median(axis=1), axis=0),
         "required_1q": required.diff(),
         "required_4q": required.diff(4),
@@ -73,19 +77,12 @@ def build(panel: pd.DataFrame, horizon: int) -> pd.DataFrame:
         "available_volatility": volatility(available.diff(), 4),
         "admissible_share": available - logged(rows["equity"]),
         "returns_filed": level.notna().cumsum().clip(upper=8),
+        "volatility": (quarterly.fillna(yearly) + yearly.fillna(quarterly)) / 2,
+        "trend": level.diff(4),
         "change": level.shift(-horizon) - level,
+        "actual": by_quarter(rows["solvency_ratio"]).shift(-horizon),
     }
     cells = (rows["quarter"] - quarters[0]).to_numpy(), level.columns.get_indexer(rows["insurer"])
     return rows.assign(
         target=rows["quarter"] + horizon, **{name: table.to_numpy(float)[cells] for name, table in columns.items()}
     )
-
-
-def known_at(rows: pd.DataFrame, quarter: int) -> pd.DataFrame:
-    """The rows whose outcome had been reported by `quarter`."""
-    return rows[(rows["target"] <= quarter) & rows["change"].notna()]
-
-
-def sample(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
-    """At most `most` rows, in their order, so that a large market's fits take bounded time."""
-    return rows if len(rows) <= most else rows.sample(most, random_state=seed).sort_index()

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ml import NotEnoughData
+from ml.contest.learners import LEARNERS
+from ml.contest.search import Search, fit, five_folds, search
+from ml.contest.selection import varying
 from ml.parallel import spread
-from ml.solvency.learners import LEARNERS
-from ml.solvency.search import Search, fit, five_folds, search
-from ml.solvency.selection import varying
 
 MIN_TRAINING_ROWS = 20
 

@@ -3,10 +3,9 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
-from ml.solvency.contest import beats
-from ml.solvency.learners import LEARNERS
-from ml.solvency.search import five_folds, search
-from ml.solvency.selection import DEPTH, TREES, binned_forest, confirmed, exact_forest, select
+from ml.contest.learners import LEARNERS
+from ml.contest.search import five_folds, search
+from ml.contest.selection import DEPTH, TREES, binned_forest, confirmed, exact_forest, select
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(120, 6))
@@ -18,7 +17,6 @@ def test_the_grids_are_as_large_as_the_papers():
         name: len(ParameterGrid(learner.published)) for name, learner in LEARNERS.items() if name != "random_forest"
     }
     assert sizes == {"decision_tree": 45, "neural_network": 16, "gradient_boosting": 256, "xgboost": 600}
-    assert {len(ParameterGrid(learner.compact)) for learner in LEARNERS.values()} == {8}
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -42,9 +40,3 @@ def test_the_exact_forest_is_scikit_learns():
 def test_boruta_confirms_the_signal_despite_gaps(forest):
     gappy = np.where(RANDOM.random(INPUTS.shape) < 0.05, np.nan, INPUTS)
     assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0, forest)) == ["a", "b"]
-
-
-def test_one_lucky_insurer_does_not_make_a_champion():
-    insurers, benchmark = np.repeat(np.arange(30), 10), np.ones(300)
-    assert not beats(np.where(insurers == 0, 0, 1.0), benchmark, insurers, 1)
-    assert beats(benchmark - 0.1 + RANDOM.normal(0, 0.1, 300), benchmark, insurers, 10)

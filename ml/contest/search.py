@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold, ParameterGrid
 from sklearn.pipeline import Pipeline
 
+from ml.contest.learners import LEARNERS
 from ml.parallel import Spread, spread
-from ml.solvency.learners import LEARNERS
 
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 

@@ -17,6 +17,7 @@ from sklearn.utils import check_random_state
 
 TREES = 100
 DEPTH = 5
+BINNED_TREES = 16  # Boruta counts hits over many rounds, so each round can be rough
 
 Importances = Callable[[np.ndarray, np.ndarray, np.random.RandomState], np.ndarray]
 
@@ -40,13 +41,13 @@ def exact_forest(inputs: np.ndarray, target: np.ndarray, random: np.random.Rando
 def binned_forest(inputs: np.ndarray, target: np.ndarray, random: np.random.RandomState) -> np.ndarray:
     """The importances of XGBoost's forest, which stays quick on thousands of rows."""
     parameters = {
-        "num_parallel_tree": TREES,
+        "num_parallel_tree": BINNED_TREES,
         "max_depth": DEPTH,
         "subsample": 0.632,
         "colsample_bynode": 1 / 3,
         "learning_rate": 1,
         "reg_lambda": 0,
-        "max_bin": 32,
+        "max_bin": 16,
         "nthread": 1,
         "seed": random.randint(2**31 - 1),
     }

@@ -37,7 +37,7 @@ class Learner:
     estimator: Callable[..., Any]
     fixed: dict[str, Any]
     published: Grid  # as many candidates as the paper searched
-    compact: Grid  # eight candidates, for the rolling folds of a forecast
+    compact: Grid  # a few cheap candidates, since a forecast searches afresh each year
     staged: Staged | None = None  # an ensemble's predictions after each count of trees
     standardised: bool = False
 
@@ -53,13 +53,19 @@ LEARNERS = {
         DecisionTreeRegressor,
         {},
         {"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 4, 10], "min_samples_split": [2, 10, 25]},
-        {"max_depth": [1, 2, 3, 5], "min_samples_leaf": [20, 60]},
+        {"max_depth": [2, 4], "min_samples_leaf": [30]},
     ),
     "random_forest": Learner(
         RandomForestRegressor,
         {"n_jobs": 1},  # or it takes the caller's workers, and adds its trees in whatever order they finish
         {"n_estimators": [25, 50, 75, 100, 125, 150], "max_depth": [5, 12], "max_features": [0.33, 1.0]},
-        {"n_estimators": [20, 30, 40, 50], "min_samples_leaf": [10, 40], "max_features": [0.33], "max_depth": [8]},
+        {
+            "n_estimators": [20, 30],
+            "min_samples_leaf": [8],
+            "max_features": [0.33],
+            "max_depth": [6],
+            "max_samples": [0.4],
+        },
         _forest_stages,
     ),
     "neural_network": Learner(
@@ -70,12 +76,7 @@ LEARNERS = {
             "alpha": [0.001, 1.0],
             "learning_rate_init": [0.001, 0.01],
         },
-        {
-            "hidden_layer_sizes": [(8,), (16, 8)],
-            "alpha": [0.3, 3.0],
-            "learning_rate_init": [0.01, 0.03],
-            "max_iter": [40],
-        },
+        {"hidden_layer_sizes": [(8,)], "alpha": [3.0, 30.0], "solver": ["lbfgs"], "max_iter": [30]},
         standardised=True,
     ),
     "gradient_boosting": Learner(
@@ -87,7 +88,14 @@ LEARNERS = {
             "max_depth": [2, 3, 4, 5],
             "subsample": [0.7, 1.0],
         },
-        {"n_estimators": [10, 20, 40, 80], "max_depth": [2, 4], "learning_rate": [0.05], "max_features": [0.33]},
+        {
+            "n_estimators": [5, 10, 20, 30],
+            "max_depth": [3],
+            "learning_rate": [0.12],
+            "max_features": [0.33],
+            "subsample": [0.5],
+            "min_samples_leaf": [10],
+        },
         _boosting_stages,
     ),
     "xgboost": Learner(
@@ -100,7 +108,7 @@ LEARNERS = {
             "subsample": [0.7, 1.0],
             "colsample_bytree": [0.7, 1.0],
         },
-        {"n_estimators": [10, 20, 40, 80], "max_depth": [2, 4], "learning_rate": [0.05], "min_child_weight": [20]},
+        {"n_estimators": [5, 10, 20, 40], "max_depth": [2, 4], "learning_rate": [0.1], "min_child_weight": [20]},
         _xgboost_stages,
     ),
 }
