@@ -10,6 +10,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from solvigil.steps import running
+from solvigil.steps.solvency import solvency_panel
 
 from benchmarks.timing import THREADS, compare, real_data, timed
 from ml.contest import selection
@@ -20,8 +22,6 @@ from solvigil.config.definitions import SOLVENCY_INPUTS
 from solvigil.home.folder import Home
 from solvigil.plan import Market, Request
 from solvigil.returns.load import Options, load
-from solvigil.steps import running
-from solvigil.steps.solvency import solvency_panel
 
 ITERATIONS, SEEDS = 1000, range(4)
 

@@ -1,5 +1,8 @@
 """The LSTM that fuses several ratios into a few channels."""
 
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -71,3 +74,9 @@ class FusionNetwork(nn.Module):
         principal = torch.linalg.svd((code - self.offset) @ loadings, full_matrices=False)[2][: code.shape[1]]
         signs = torch.where(principal @ health < 0, -1.0, 1.0)
         self.axes.copy_(loadings @ principal.T * signs)
+
+
+def fuse_with_saved(architecture: dict[str, Any], weights: dict[str, np.ndarray], ratios: np.ndarray) -> np.ndarray:
+    network = FusionNetwork(**architecture)
+    network.load_state_dict({name: torch.as_tensor(weights[name]) for name in network.state_dict()})
+    return network(torch.as_tensor(ratios, dtype=torch.float32)).detach().numpy()

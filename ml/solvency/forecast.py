@@ -44,7 +44,7 @@ class Outlook:
     persistence: pd.DataFrame  # the baseline for the point
     table: pd.DataFrame  # the baseline for the interval
     scores: pd.DataFrame  # every candidate's out-of-time record
-    field: YearFit | None
+    fit: YearFit | None  # of the latest year end
 
     @property
     def learned_interval(self) -> bool:

@@ -11,7 +11,7 @@ from solvigil.stages.outcome import Outcome
 _SKIPS = {
     "peer_groups": ("Peer groups were skipped", ["groups", "group_sweep"]),
     "selection": ("Boruta was skipped", ["selection"]),
-    "forecasts": ("Solvency models were skipped", ["forecasts", "scores"]),
+    "forecasts": ("Solvency models were skipped", ["forecasts", "forecast_inputs", "scores"]),
     "watchlist": ("", ["watchlist", "reasons"]),
 }
 

@@ -31,6 +31,7 @@ QUARTERLY = [
     "group_sweep",
     "selection",
     "forecasts",
+    "forecast_inputs",
     "scores",
 ]
 QUARTERLY += ["watchlist", "reasons"]

@@ -19,6 +19,7 @@ from solvigil.watchlist.events import evaluate
 
 COLUMNS = ["insurer", "origin", "target", "model", "current", "predicted", "low", "high"]
 COLUMNS += ["q05", "q25", "q50", "q75", "q95", "breach_probability", "actual", "chosen"]
+COLUMNS += ["breach_probability_counts", "base_rate", "trend"]
 
 
 def _progress(origins: list[int], label: str) -> Iterable[int]:
@@ -31,7 +32,7 @@ def _replay(history: History, origin: int, target: int) -> pd.DataFrame | None:
     if found is None or found.persistence["low"].isna().all():
         return None
     champion = found.forecasts.assign(chosen=" on ".join(found.champion).removesuffix(" on none"))
-    models = {"champion": champion, "persistence": found.persistence}
+    models = {"champion": champion, "persistence": found.persistence, "table": found.table}
     panel, recipe = history.tables(origin)["panel"], solvency.recipe(history.plan)
     if (published := backtest.published_forecast(panel, origin, recipe, history.memo.spread)) is not None:
         models["published"] = published

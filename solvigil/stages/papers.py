@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ml import NotEnoughData
+from ml.contest.selection import exact_forest, select
 from ml.peers import window as windows
 from ml.solvency import published
-from ml.solvency.selection import exact_forest, select
 from solvigil.config import definitions
 from solvigil.plan import Plan
 from solvigil.stages import peers, solvency

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from ml import NotEnoughData
+from ml.contest.rolling import YearFit, year_end
 from ml.parallel import Spread
 from ml.solvency import forecast
-from ml.solvency.contest import Field, year_end
 from solvigil.config import definitions, quarters
 from solvigil.config.regimes import Regime
 from solvigil.plan import Plan
@@ -69,11 +69,13 @@ def select(panel: pd.DataFrame, plan: Plan, spread: Spread) -> Outcome:
     return replace(describe_selection(fits[year_end(plan.as_of)].selection, panel), work=fits)
 
 
-def predict(panel: pd.DataFrame, status: pd.DataFrame, fits: dict[int, Field], plan: Plan, spread: Spread) -> Outcome:
+def predict(panel: pd.DataFrame, status: pd.DataFrame, fits: dict[int, YearFit], plan: Plan, spread: Spread) -> Outcome:
     found = forecast.outlook(with_capital(panel), plan.as_of, recipe(plan), fits, spread, explain=True)
     (model, features), interval = found.champion, "quantile_forests" if found.learned_interval else "past_errors"
     proxies = panel[["insurer", "quarter", "is_proxy"]].rename(columns={"quarter": "origin"})
     table = found.forecasts.assign(model=model, features=features, interval=interval).merge(proxies)
     table = table[table["insurer"].isin(status.loc[status["exit"].isna(), "insurer"])]
     notes = {"champion": model, "features": features, "interval": interval}
-    return Outcome(found, forecast_tables(table, found.scores, plan.regime), notes, [found.note])
+    inputs = found.inputs[found.inputs["insurer"].isin(table["insurer"])]
+    tables = forecast_tables(table, found.scores, plan.regime) | {"forecast_inputs": inputs}
+    return Outcome(found, tables, notes, [found.note])

@@ -6,11 +6,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import mlflow.sklearn
 import numpy as np
+import xgboost
+from mlflow.models import Model
+
+from ml import peers
 
 Saver = Callable[[Path], None]
 
-_TRUSTED = [
+TRUSTED = [
     "numpy.dtype",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.tree._tree.Tree",
@@ -21,13 +26,10 @@ _TRUSTED = [
 
 def learner(pipeline: Any) -> Saver:
     def save(path: Path) -> None:
-        import mlflow.sklearn
-        import xgboost
-
         # Left to infer its requirements, MLflow loads the model in a new process, which takes ten seconds.
         needs = [*(f"{name}=={version(name)}" for name in ("scikit-learn", "skops")), f"xgboost=={xgboost.__version__}"]
         mlflow.sklearn.save_model(
-            pipeline, str(path), serialization_format="skops", skops_trusted_types=_TRUSTED, pip_requirements=needs
+            pipeline, str(path), serialization_format="skops", skops_trusted_types=TRUSTED, pip_requirements=needs
         )
 
     return save
@@ -35,8 +37,6 @@ def learner(pipeline: Any) -> Saver:
 
 def _arrays(arrays: dict[str, Any]) -> Saver:
     def save(path: Path) -> None:
-        from mlflow.models import Model
-
         path.mkdir()
         np.savez(path / "arrays.npz", **arrays)
         flavour = {"loader_module": __name__, "data": "arrays.npz"}
@@ -61,17 +61,9 @@ class _Saved:
     def predict(self, panel: np.ndarray, params: Any = None) -> np.ndarray:
         """Group numbers from fused channels, or fused channels from scaled ratios."""
         if "centres" in self.arrays:
-            from ml.peers import dtw
-
-            return 1 + dtw.distances_to(self.arrays["centres"], dtw.Packed.of(dtw.close_gaps(panel))).argmin(axis=1)
-
-        import torch
-
-        from ml.peers.network import FusionNetwork
-
-        fusion = FusionNetwork(**json.loads(str(self.arrays["architecture"])))
-        fusion.load_state_dict({name: torch.as_tensor(self.arrays[name]) for name in fusion.state_dict()})
-        return fusion(torch.as_tensor(panel, dtype=torch.float32)).detach().numpy()
+            series = peers.dtw.Packed.of(peers.dtw.close_gaps(panel))
+            return 1 + peers.dtw.distances_to(self.arrays["centres"], series).argmin(axis=1)
+        return peers.network.fuse_with_saved(json.loads(str(self.arrays["architecture"])), self.arrays, panel)
 
 
 def _load_pyfunc(path: str) -> _Saved:

@@ -1,13 +1,14 @@
 """What the experiments on solvency record."""
 
-import numpy as np
-from sklearn.dummy import DummyRegressor
-
-from ml.solvency.forecast import PERSISTENCE, Outlook
+from ml.solvency.forecast import Outlook
 from ml.solvency.published import Fitted
 from solvigil.stages.outcome import Outcome
 from solvigil.tracking import models
+from solvigil.tracking.champion import saved_champion
+from solvigil.tracking.contest import log_contest
 from solvigil.tracking.tracker import Link, Tracker
+
+EXPERIMENT = "solvency-forecast"
 
 
 def log_published(tracker: Tracker, fit: Fitted, selection: Outcome, pictures: dict[str, bytes]) -> Link:
@@ -25,27 +26,19 @@ def log_published(tracker: Tracker, fit: Fitted, selection: Outcome, pictures: d
 
 
 def log_candidates(tracker: Tracker, forecasts: Outcome, selection: Outcome) -> list[Link]:
-    """A run for each candidate, the champion's first."""
+    """A run for the champion, which holds the model behind the published numbers, and then one for each candidate."""
     found: Outlook = forecasts.work
-    fitted = {PERSISTENCE: DummyRegressor(strategy="constant", constant=0.0).fit(np.zeros((1, 1)), [0.0])}
-    fitted |= found.field.learners if found.field else {}
-    scored = zip(found.scores["model"], found.scores["features"], strict=True)
-    links = []
-    for learner, features in dict.fromkeys([found.champion, *fitted, *scored]):
-        search = found.field.searches.get(learner) if found.field else None
-        scores = found.scores.query("model == @learner and features == @features")
-        link = tracker.log(
-            "solvency-forecast",
-            learner if search is None else f"{learner} on {features}",
-            parameters={"learner": learner, "features": features, **(search.parameters if search else {})},
-            metrics=dict(zip(scores["metric"], scores["value"], strict=True)),
-            tables={"search": search.table} if search else {},
-            pictures=selection.pictures if features == "boruta" else {},
-            model=models.learner(fitted[learner, features]) if (learner, features) in fitted else None,
-            tags={"champion": (learner, features) == found.champion, "interval": forecasts.notes["interval"]},
-        )
-        links.append(link)
-    return links
+    scores = found.scores.set_index(["model", "features", "metric"])["value"]
+    champion = tracker.log(
+        EXPERIMENT,
+        "champion",
+        parameters={"learner": found.champion.model, "features": found.champion.features},
+        metrics={"mae": scores[*found.champion, "mae"]},
+        tables={"scores": found.scores},
+        model=saved_champion(found.model),
+        tags={"champion": True, "interval": forecasts.notes["interval"]},
+    )
+    return [champion, *log_contest(tracker, EXPERIMENT, found.scores, found.fit, selection.pictures)]
 
 
 def log_backtest(tracker: Tracker, backtest: Outcome) -> list[Link]:

@@ -99,7 +99,7 @@ class Tracker:
         plan, client, name = self.plan, self.client, f"solvency-{files.slug(self.plan.line)}"
         with plan.home.lock("mlflow"):
             if not client.search_registered_models(f"name = '{name}'"):
-                client.create_registered_model(name, description="Predicts the change in the log solvency ratio.")
+                client.create_registered_model(name, description="Makes `forecasts` from `forecast_inputs`.")
             versions = client.search_model_versions(f"run_id = '{run_id}'")
             if not versions:
                 versions = [

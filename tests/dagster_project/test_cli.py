@@ -8,6 +8,7 @@ import sys
 import dagster as dg
 import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 
 from solvigil.publication.views import VIEWS
@@ -110,7 +111,9 @@ def test_a_moved_home_keeps_its_results_views_and_models(finished, copied, monke
         assert views.sql("select count(*) from watchlist").fetchall()[0][0] == len(published(finished)["watchlist"])
         assert "copy" in views.sql("select sql from duckdb_views() where view_name = 'ratios'").fetchall()[0][0]
     monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(copied, plan(copied).settings))
-    assert mlflow.sklearn.load_model("models:/solvency-total@champion-2025Q4").predict([[0]]) == [0]
+    tables = published(finished)
+    again = mlflow.pyfunc.load_model("models:/solvency-total@champion-2025Q4").predict(tables["forecast_inputs"])
+    pd.testing.assert_frame_equal(again, tables["forecasts"][again.columns])
     runs = {
         run.info.run_name: run for run in mlflow.search_runs(experiment_names=["peer-groups"], output_format="list")
     }

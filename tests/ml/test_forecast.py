@@ -1,12 +1,13 @@
+import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
 
 from ml.solvency import backtest, forecast, history
-from ml.solvency.champion import Champion
 from ml.solvency.choice import PERSISTENCE
 from ml.solvency.forecast import Recipe
+from solvigil.tracking.champion import PARTS, saved_champion
 
 RECIPE = Recipe(["signal"], minimum=100, watch=150, boruta_iterations=12)
 
@@ -88,11 +89,12 @@ def test_a_real_signal_makes_a_champion_and_is_named_as_its_driver(signalled):
     assert (table["breach_probability"] <= table["watch_probability"]).all()
 
 
-def test_the_stored_champion_makes_the_published_numbers(signalled):
-    stored = skops.io.dumps(signalled.model.parts())
-    types = skops.io.get_untrusted_types(data=stored)
-    assert not [name for name in types if name.startswith("ml.")]
-    again = Champion.from_parts(skops.io.loads(stored, trusted=types)).predict(signalled.inputs)
+def test_the_stored_champion_makes_the_published_numbers(signalled, tmp_path):
+    saved_champion(signalled.model)(tmp_path / "model")
+    assert not [
+        name for name in skops.io.get_untrusted_types(file=tmp_path / "model" / PARTS) if name.startswith("ml.")
+    ]
+    again = mlflow.pyfunc.load_model(str(tmp_path / "model")).predict(signalled.inputs)
     assert {"predicted", "low", "high", "breach_probability"} <= set(again)
     pd.testing.assert_frame_equal(again, signalled.forecasts[again.columns], check_exact=True)
 
@@ -135,8 +137,8 @@ def test_poison_after_the_origin_changes_no_forecast_scaler_or_selection():
     poisoned.loc[poisoned["quarter"] > 16, ["solvency_ratio", "signal", "available_capital", "required_capital"]] = 1e9
     one, other = outlook(clean, 16, RECIPE, explain=True), outlook(poisoned, 16, RECIPE, explain=True)
     pd.testing.assert_frame_equal(one.forecasts, other.forecasts, check_exact=True)
-    pd.testing.assert_frame_equal(one.field.selection, other.field.selection, check_exact=True)
-    networks = [found.field.learners["neural_network", "all"] for found in (one, other)]
+    pd.testing.assert_frame_equal(one.fit.selection, other.fit.selection, check_exact=True)
+    networks = [found.fit.learners["neural_network", "all"] for found in (one, other)]
     assert np.array_equal(networks[0]["scale"].mean_, networks[1]["scale"].mean_)
     assert np.array_equal(networks[0]["impute"].statistics_, networks[1]["impute"].statistics_)
 

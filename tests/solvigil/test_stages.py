@@ -85,4 +85,4 @@ def test_slow_failures_are_ranked_early_and_better_than_by_one_ratio(home):
     scores, rows = tables["warning_scores"].set_index("ranking"), tables["backtest"]
     assert scores.at["watchlist_rank", "listed_a_year_ahead"] >= 80
     assert scores["mean_position_a_year_ahead"].idxmin() == "watchlist_rank"
-    assert set(rows["model"]) == {"champion", "persistence", "published"}
+    assert set(rows["model"]) == {"champion", "persistence", "table", "published"}
