@@ -38,6 +38,10 @@ def first_day(quarter: int) -> date:
     return date(quarter // 4, 3 * (quarter % 4) + 1, 1)
 
 
+def last_day(quarter: int) -> date:
+    return first_day(quarter + 1) - timedelta(days=1)
+
+
 def parse(text: Any) -> int:
     try:
         return PeriodReader([text]).read(text)[0]
@@ -73,6 +77,16 @@ class PeriodReader:
         if len({of_date(day) for day in readings}) > 1:
             raise ValueError(f"'{cell}' could be day/month or month/day. Write it as 2023-12-31 or 2023Q4.")
         return of_date(readings[0]), written
+
+    def day(self, cell: Any) -> date:
+        """A date, or the last day of a quarter or a year."""
+        try:
+            readings, written = self._readings(_text(cell))
+        except ValueError:
+            raise ValueError(f"'{cell}' is not a date. Write it as 2023-12-31 or 2023Q4.") from None
+        if len(set(readings)) > 1:
+            raise ValueError(f"'{cell}' could be day/month or month/day. Write it as 2023-12-31.")
+        return readings[0] if written == "date" else last_day(of_date(readings[0]))
 
     def _readings(self, text: str) -> tuple[list[date], str]:
         if match := _YEAR.fullmatch(text):

@@ -67,6 +67,11 @@ class Forecast(Table):
     published_boruta_iterations: Iterations
 
 
+class Letters(Table):
+    reply_days: Annotated[int, Field(ge=1, le=366)]
+    materiality: NonNegativeFloat
+
+
 class Settings(Table):
     market: str
     currency: str
@@ -80,6 +85,7 @@ class Settings(Table):
     tracking: Tracking
     peers: Peers
     forecast: Forecast
+    letters: Letters
     watchlist: Watchlist
     tests: dict[str, Pair]
 

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
 
-from solvigil import UserError
+from solvigil import UserError, shipped
 from solvigil.config import quarters, regimes, settings
 from solvigil.config.regimes import Regime
 from solvigil.config.settings import Settings
@@ -16,10 +16,14 @@ from solvigil.home.folder import Home
 from solvigil.plan.calendar import CALENDAR, default_quarter
 from solvigil.plan.software import software_digest
 from solvigil.returns import figures, ledger
+from solvigil.returns.actions import Action, read_actions
 from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
+from solvigil.returns.exposures import Exposure, read_exposures
 from solvigil.returns.items import TOTAL, line_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Entry, Register, read_entries
+
+LETTER = "letter.docx"
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,9 @@ class Market:
     entries: list[Entry]
     decisions: list[Decision]
     overrides: list[Override]
+    actions: list[Action]
+    exposures: list[Exposure]
+    letter: bytes  # the template
     read_at: str
 
     @classmethod
@@ -52,7 +59,13 @@ class Market:
             raise UserError(f"{home.root} holds no returns. Add some with `solvigil load`.")
         entries = read_entries(home / "register.csv") if (home / "register.csv").exists() else []
         decisions, overrides = read_decisions(home / "decisions.csv"), read_overrides(home / "overrides.csv")
-        return cls(home, settings.read(home), loads, entries, decisions, overrides, now)
+        actions, exposures = read_actions(home / "actions.csv"), read_exposures(home / "exposures.csv")
+        letter = (home / LETTER if (home / LETTER).exists() else shipped("data") / "home" / LETTER).read_bytes()
+        return cls(home, settings.read(home), loads, entries, decisions, overrides, actions, exposures, letter, now)
+
+    @property
+    def today(self) -> date:
+        return datetime.fromisoformat(self.read_at).astimezone().date()
 
     @cached_property
     def calendar(self) -> dict[int, bool]:
@@ -148,6 +161,17 @@ class Plan:
         return [override for override in self.market.overrides if override.start <= self.as_of]
 
     @property
+    def actions(self) -> list[Action]:
+        return [action for action in self.market.actions if action.start is None or action.start <= self.as_of]
+
+    @property
+    def review_day(self) -> date:
+        """When actions are judged: today or, once a later quarter has come, the last day that this pack served."""
+        if self.as_of >= max(self.market.calendar, default=self.as_of):
+            return self.market.today
+        return min(self.market.today, quarters.last_day(self.as_of + 1))
+
+    @property
     def recorded_settings(self) -> dict[str, Any]:
         """Those that shape results. The rest say only where and when to work, and may hold passwords."""
         return self.settings.model_dump(include={"market", "currency", "peers", "forecast", "watchlist", "tests"})
@@ -165,6 +189,9 @@ class Plan:
             "register": files.digest(self.register.entries),
             "decisions": files.digest(self.decisions),
             "overrides": files.digest(self.overrides),
+            "actions": files.digest([(action, action.state(self.review_day)) for action in self.actions]),
+            "exposures": files.digest(self.market.exposures),
+            "letters": files.digest(self.market.letter.hex(), self.settings.letters),
             "settings": files.digest(self.recorded_settings, self.regime, self.seed),
             "software": software_digest(),
         }

@@ -14,7 +14,7 @@ from solvigil import UserError, __version__
 from solvigil.home import database, files
 from solvigil.home.scratch import commit, fresh
 from solvigil.plan import Market, Plan
-from solvigil.publication import results, views
+from solvigil.publication import latest, results, views
 from solvigil.publication.results import Result
 
 
@@ -45,6 +45,7 @@ def publish(edition: Edition, plan: Plan, scratch: Path, dagster_run: str) -> Re
             return None
         files.write_json(result.path, result.manifest)
     views.refresh(plan.home)
+    latest.refresh(plan.home)
     return result
 
 

@@ -8,7 +8,7 @@ from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.home.scratch import fresh, workspace
 from solvigil.plan import Market
-from solvigil.publication import results, views
+from solvigil.publication import latest, results, views
 from solvigil.returns import ledger
 from solvigil.tracking import paths
 
@@ -20,6 +20,7 @@ def settle(home: Home) -> list[results.Result]:
     home.create()
     vanished = _take_down_vanished(home)
     views.refresh(home)
+    latest.refresh(home)
     paths.follow_home(home)
     return vanished
 

@@ -43,10 +43,14 @@ class Result:
         return Request(**self["request"] | {"method": self["method"], "line": self["line"]})
 
     @property
+    def reports(self) -> list[str]:
+        """The pack, the workbook and the letters, as paths within the folder."""
+        return self.manifest.get("reports", _REPORTS_OF_FORMAT_1[self["kind"]])
+
+    @property
     def missing(self) -> list[str]:
         """The files that have been moved or deleted."""
-        reports = self.manifest.get("reports", _REPORTS_OF_FORMAT_1[self["kind"]])
-        names = [*reports, *(f"{table}.parquet" for table in self["tables"])]
+        names = [*self.reports, *(f"{table}.parquet" for table in self["tables"])]
         return [name for name in names if not (self.folder / name).is_file()]
 
     @property

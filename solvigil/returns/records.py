@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,12 @@ class Record:
     def optional_quarter(self, column: str) -> int | None:
         return self.quarter(column) if self[column] else None
 
+    def day(self, column: str) -> date:
+        try:
+            return self.periods.day(self.required(column))
+        except ValueError as error:
+            raise self.fault(error) from None
+
     def amount(self, column: str) -> float:
         try:
             return amounts.parse(self.cells.get(column, ""), self.mark)
@@ -55,7 +62,9 @@ class Record:
             raise self.fault(error) from None
 
 
-def read_records(source: Path | File, columns: Sequence[str]) -> list[Record]:
+def read_records(
+    source: Path | File, columns: Sequence[str], amount_columns: Sequence[str] = ("value",)
+) -> list[Record]:
     """The rows under the first header that has all of `columns`."""
     sheet = (source if isinstance(source, File) else File.at(source)).sheets()[0]
     headers = ([label_key(cell) for cell in row] for row in sheet.rows[:HEADER_ROWS])
@@ -71,7 +80,8 @@ def read_records(source: Path | File, columns: Sequence[str]) -> list[Record]:
         if any(map(tidy, row)):
             rows[number] = dict(zip(header, row, strict=False))
     periods = PeriodReader(cell for row in rows.values() for cell in row.values())
-    mark = amounts.decimal_mark([[row.get("value", "") for row in rows.values()]], sheet.delimiter)
+    written = [[row.get(column, "") for row in rows.values()] for column in amount_columns]
+    mark = amounts.decimal_mark(written, sheet.delimiter)
     return [Record(row, f"{sheet.file}, row {number}", periods, mark) for number, row in rows.items()]
 
 

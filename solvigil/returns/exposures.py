@@ -1,0 +1,32 @@
+"""What a broker or a reinsurer has at stake with each insurer, and its limit."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from solvigil.returns.items import label_key
+from solvigil.returns.records import Record, read_records
+
+
+@dataclass(frozen=True)
+class Exposure:
+    insurer: str
+    sector: str  # empty where the file does not say which of a composite's businesses it is with
+    exposure: float
+    limit: float | None
+
+
+def _exposure(record: Record) -> Exposure:
+    exposure, limit = record.amount("exposure"), record.amount("limit")
+    if not exposure >= 0:
+        raise record.fault(f"exposure is '{record['exposure']}'. Write an amount of zero or more, in currency units.")
+    if limit < 0:
+        raise record.fault(f"limit is '{record['limit']}'. Write an amount of zero or more, or nothing for no limit.")
+    sector = label_key(record["sector"])
+    return Exposure(record.required("insurer"), sector, abs(exposure), None if math.isnan(limit) else abs(limit))
+
+
+def read_exposures(path: Path) -> list[Exposure]:
+    if not path.exists():
+        return []
+    return list(map(_exposure, read_records(path, ["insurer", "exposure"], amount_columns=["exposure", "limit"])))
