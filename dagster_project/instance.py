@@ -7,6 +7,7 @@ from pathlib import Path
 import dagster as dg
 import yaml
 
+from dagster_project import upgrade
 from solvigil.config import settings
 from solvigil.home import files
 from solvigil.home.folder import Home
@@ -45,21 +46,28 @@ def _instance(folder: Path, on_terminal: bool = False) -> dg.DagsterInstance:
     return dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
 
 
+def _create(home: Home) -> None:
+    # Made off to the side, because a kill would leave its databases with half their tables.
+    with workspace(home) as scratch:
+        draft = fresh(scratch)
+        (draft / "dagster.yaml").write_text(CONFIG, encoding="utf-8")
+        with _instance(draft) as instance:
+            instance.get_runs_count()
+            instance.all_asset_keys()
+            instance.all_instigator_state()
+        upgrade.stamp(draft)
+        commit(draft, home / "dagster")
+
+
 def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
     home.require_plain_path()
-    if not (home / "dagster").exists():
-        # Made off to the side, because a kill would leave its databases with half their tables.
-        with workspace(home) as scratch:
-            draft = fresh(scratch)
-            (draft / "dagster.yaml").write_text(CONFIG, encoding="utf-8")
-            with _instance(draft) as instance:
-                instance.get_runs_count()
-                instance.all_asset_keys()
-                instance.all_instigator_state()
-            commit(draft, home / "dagster")
     with home.lock("dagster"):
+        upgrade.finish_swap(home)
+        if not (home / "dagster").exists():
+            _create(home)
         if not (home / "dagster" / "dagster.yaml").exists():
             files.write_bytes(home / "dagster" / "dagster.yaml", CONFIG.encode())
+        upgrade.upgrade(home, _instance)
         return _instance(home / "dagster", on_terminal)
 
 

@@ -9,6 +9,9 @@ _BY_WORDS = {
     ("No space left", "disk is full"): "The disk is full. Earlier results are whole; free some space and try again.",
     ("File too large",): "A file passed this account's size limit (ulimit -f). Earlier results are whole; raise it.",
     ("disk I/O error",): "A file could not be written. Earlier results are whole; check the disk and `ulimit -f`.",
+    (
+        "out-of-date database schema",
+    ): "The MLflow database in settings.toml needs `mlflow db upgrade`. Back it up first.",
     ("Read-only file system",): "The home is read-only, so only `status` and `export` work. Copy it to make changes.",
 }
 _UNUSABLE_PATH = PermissionError | FileExistsError | NotADirectoryError | IsADirectoryError

@@ -1,6 +1,7 @@
 """The home folder: one market's settings, returns, results and stores."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass
@@ -58,8 +59,9 @@ class Home:
         return self
 
     def require_plain_path(self) -> None:
-        if "?" in str(self.root):  # Dagster would end the path there, and write its databases outside the home
-            raise UserError(f"Dagster cannot work in {self.root}, which has a '?' in it. Rename the folder.")
+        """Dagster reads the path as part of a URL, and would write its databases outside the home."""
+        if mark := re.search(r"\?|%[0-9a-fA-F]{2}", str(self.root)):
+            raise UserError(f"Dagster cannot work in {self.root}, which has '{mark[0]}' in it. Rename the folder.")
 
     def create(self) -> "Home":
         """Make whatever part of the home is missing."""

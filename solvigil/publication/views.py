@@ -24,7 +24,9 @@ def refresh(home: Home) -> None:
         if not tables or ((home / VIEWS).exists() and stamp.exists() and stamp.read_text() == key):
             return
         with files.replacing(home / VIEWS) as partial:
-            with database.connect(partial) as connection:
+            with database.connect() as connection:
+                # In the oldest format, or DuckDB 1.x clients could not open it.
+                connection.execute(f"attach {database.literal(partial)} as views (storage_version 'v1.0.0'); use views")
                 for name, paths in tables.items():
                     connection.execute(f"create view {name} as from {database.parquet(*paths)}")
             (home / f"{VIEWS}.wal").unlink(missing_ok=True)  # it belongs to the old file, and would spoil the new

@@ -13,6 +13,7 @@ from solvigil.config.settings import Settings
 from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.tracking import paths
+from solvigil.tracking.upgrade import revision, upgrade
 
 
 def _sqlite(path: Path) -> str:
@@ -37,6 +38,7 @@ def uri(home: Home, settings: Settings) -> str:
     with home.lock("mlflow"):
         if not paths.database(home).exists():
             files.write_bytes(paths.database(home), _empty_database().read_bytes())
+        upgrade(home, revision(_empty_database()))
         paths.follow_home(home)
     return _sqlite(paths.database(home))
 

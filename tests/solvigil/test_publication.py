@@ -157,10 +157,11 @@ def test_somebody_elses_folder_is_not_taken_over(home):
     assert [path.name for path in home.root.iterdir()] == ["thesis.docx"]
 
 
-def test_a_question_mark_in_the_path_is_refused_and_nothing_lands_outside(loaded, tmp_path):
+@pytest.mark.parametrize("mark", ["?", "%20"])
+def test_a_path_that_reads_as_a_url_is_refused_and_nothing_lands_outside(loaded, tmp_path, mark):
     with pytest.raises(UserError, match="Rename the folder"):
-        put(Home.at(tmp_path / "new?"), HEADER + "Wren,2023Q4,310,100\n")
-    moved = Home.at(shutil.move(loaded.root, tmp_path / "which?"))
+        put(Home.at(tmp_path / f"new{mark}"), HEADER + "Wren,2023Q4,310,100\n")
+    moved = Home.at(shutil.move(loaded.root, tmp_path / f"which{mark}"))
     before = set(tmp_path.iterdir())
     (message,) = cli(moved, "run", ok=False).stderr.splitlines()
     assert "Rename the folder" in message and set(tmp_path.iterdir()) == before
