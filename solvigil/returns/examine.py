@@ -38,7 +38,7 @@ def examine(home: Home, file: File, options: Options, standing: list[Load], own:
     table = batch.figures()
     if not len(table):
         raise UserError(f"{file.name} has a header and no figures under it. Check that it is the right file.")
-    load = _describe(file, layout, batch, options)
+    load = _describe(home, file, layout, batch, options)
 
     connection = database.connect()
     connection.register("batch", table)
@@ -65,7 +65,7 @@ def examine(home: Home, file: File, options: Options, standing: list[Load], own:
     return Examined(receipt, connection, [file, labels] if labels else [file])
 
 
-def _describe(file: File, layout: Layout, batch: Batch, options: Options) -> Load:
+def _describe(home: Home, file: File, layout: Layout, batch: Batch, options: Options) -> Load:
     supplied = read_entries(Path(layout.register)) if layout.register else []
     supplied += [Entry(name, kind) for name, kind in batch.kinds.items() if kind == "reinsurer"]
     return Load(
@@ -74,17 +74,24 @@ def _describe(file: File, layout: Layout, batch: Batch, options: Options) -> Loa
         file=file.name,
         sha256=hashlib.sha256(file.content).hexdigest(),
         loaded_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        layout=layout.name,
+        layout=_movable(home, layout.name),
         basis="",
         figures=0,
         periods={},
         lines={},
-        regime=layout.regime,
+        regime=_movable(home, layout.regime),
         currency=options.currency or layout.currency,
         simulated=options.simulated,
         from_inbox=options.from_inbox,
         register=[asdict(entry) for entry in supplied],
     )
+
+
+def _movable(home: Home, name: str) -> str:
+    """A file inside the home is named from there, so that it moves with the home."""
+    if Path(name).is_relative_to(home.root):
+        return f"./{Path(name).relative_to(home.root).as_posix()}"
+    return name
 
 
 def _summarise(connection: Connection, load: Load, batch: Batch) -> None:

@@ -54,6 +54,10 @@ class Load:
     def table_path(self, home: Home, table: str) -> Path:
         return home / "loads" / self.key / f"{table}.parquet"
 
+    def layout_path(self, home: Home) -> str:
+        """As `--layout` takes it."""
+        return str(home / self.layout) if self.layout.startswith("./") else self.layout
+
     def original_path(self, home: Home) -> Path:
         return home / "loads" / self.key / "original" / self.file
 

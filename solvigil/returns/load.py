@@ -118,7 +118,7 @@ def _restore(home: Home, draft: Draft, file: File, options: Options) -> bool:
     for old in own:
         as_before = replace(
             options,
-            layout=options.layout or old.layout,
+            layout=options.layout or old.layout_path(home),
             basis="" if old.basis == basis.NO_FLOWS else old.basis,
             currency=old.currency,
             simulated=old.simulated,

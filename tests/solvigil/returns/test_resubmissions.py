@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from solvigil import UserError
+from solvigil.home.folder import Home
 from solvigil.returns import ledger
 from solvigil.returns.load import dry_run, withdraw
 from solvigil.returns.options import Options, Question
@@ -133,3 +134,12 @@ def test_a_format_1_ledger_opens_and_keeps_its_digests(home):
     (home / ledger.LEDGER).write_text(json.dumps([entry]))
     assert not put(home, FIRST).is_new
     assert ledger.period_digests(ledger.read(home)) == {8091: [(load.periods["8091"], "returns.csv")]}
+
+
+def test_a_layout_and_a_regime_inside_the_home_move_with_it(home, tmp_path):
+    (home.create() / "own.toml").write_text('regime = "rules.toml"\n')
+    (home / "rules.toml").write_text("minimum = 120\n")
+    put(home, FIRST, layout=str(home / "own.toml"))
+    moved = Home.at(home.root.rename(tmp_path / "moved"))
+    assert plan(moved).regime.minimum == 120
+    assert ledger.read(moved)[0].layout_path(moved) == str(moved / "own.toml")
