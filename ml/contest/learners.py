@@ -33,19 +33,32 @@ def _xgboost_stages(model: Any, inputs: np.ndarray, counts: Sequence[int]) -> np
 
 
 @dataclass(frozen=True)
+class Growth:
+    """How a learner that is no ensemble grows, for its learning curve."""
+
+    unit: str
+    parameter: str
+    size: Callable[[Any], int]  # of a fitted model
+
+
+@dataclass(frozen=True)
 class Learner:
     estimator: Callable[..., Any]
     fixed: dict[str, Any]
     published: Grid  # as many candidates as the paper searched
     compact: Grid  # a few cheap candidates, since a forecast searches afresh each year
     staged: Staged | None = None  # an ensemble's predictions after each count of trees
+    growth: Growth | None = None
     standardised: bool = False
 
     def pipeline(self, parameters: dict[str, Any], seed: int) -> Pipeline:
         steps = [("impute", SimpleImputer(strategy="median", keep_empty_features=True))]
         if self.standardised:
             steps.append(("scale", StandardScaler()))
-        return Pipeline([*steps, ("learn", self.estimator(**self.fixed, **parameters, random_state=seed))])
+        estimator = self.estimator(**self.fixed, **parameters)
+        if "random_state" in estimator.get_params():
+            estimator.set_params(random_state=seed)
+        return Pipeline([*steps, ("learn", estimator)])
 
 
 LEARNERS = {
@@ -54,6 +67,7 @@ LEARNERS = {
         {},
         {"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 4, 10], "min_samples_split": [2, 10, 25]},
         {"max_depth": [2, 4], "min_samples_leaf": [30]},
+        growth=Growth("depth", "max_depth", lambda model: max(1, model.get_depth())),
     ),
     "random_forest": Learner(
         RandomForestRegressor,
@@ -77,6 +91,7 @@ LEARNERS = {
             "learning_rate_init": [0.001, 0.01],
         },
         {"hidden_layer_sizes": [(8,)], "alpha": [3.0, 30.0], "solver": ["lbfgs"], "max_iter": [30]},
+        growth=Growth("epochs", "max_iter", lambda model: model.n_iter_),
         standardised=True,
     ),
     "gradient_boosting": Learner(

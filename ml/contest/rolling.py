@@ -26,6 +26,9 @@ class Candidate(NamedTuple):
     features: str
 
 
+BASE_RATE = Candidate("base_rate", "none")
+
+
 @dataclass(frozen=True)
 class Task:
     """A size is judged by absolute error. A yes or no is learned as 1 or 0, and judged by the Brier score."""

@@ -1,13 +1,12 @@
 """Replaying past origins, and scoring the champion against "no change", the table and the published recipe."""
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ml.contest import rolling
 from ml.contest.noise import Bootstrap, interval
+from ml.contest.probability import bands
 from ml.contest.search import fit, five_folds, search
 from ml.contest.selection import varying
 from ml.parallel import Spread, in_turn
@@ -116,11 +115,7 @@ def score(forecasts: pd.DataFrame, minimum: float, seed: int) -> pd.DataFrame:
 def calibration(forecasts: pd.DataFrame, minimum: float) -> pd.DataFrame:
     """How often breaches followed, by band of stated probability."""
     rows = forecasts.dropna(subset=["actual", "breach_probability"])
-    edges = [0, 2, 5, 10, 25, 50, 100]
-    labels = [f"{low}-{high}%" for low, high in pairwise(edges)]
-    rows = rows.assign(
-        band=pd.cut(100 * rows["breach_probability"], edges, labels=labels), breached=rows["actual"] < minimum
-    )
+    rows = rows.assign(band=bands(rows["breach_probability"]), breached=rows["actual"] < minimum)
     table = rows.groupby(["model", "band"], observed=True).agg(
         rows=("breached", "size"), stated=("breach_probability", "mean"), observed=("breached", "mean")
     )

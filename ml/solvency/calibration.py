@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from ml.contest.logistic import fit_logistic
 from ml.contest.noise import holds_across_insurers
+from ml.contest.probability import base_rate, fit_logistic
 from ml.solvency import distribution as dist
 
 COVERAGE = 0.8
@@ -62,11 +62,6 @@ def fit_correction(stated: np.ndarray, breached: np.ndarray) -> np.ndarray:
 def corrected(stated: np.ndarray, correction: np.ndarray) -> np.ndarray:
     shift, slope = correction
     return expit(shift + slope * logit(stated))
-
-
-def base_rate(breached: pd.Series) -> float:
-    """Half a breach is added, so that a market with none so far is not thought immune."""
-    return (breached.sum() + 0.5) / (len(breached) + 1)
 
 
 def breach_record(record: pd.DataFrame, stated: np.ndarray, known: pd.DataFrame) -> pd.DataFrame:

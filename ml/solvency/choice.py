@@ -1,16 +1,16 @@
 """Choosing the champion's point, interval and corrections by what each would have said in recent quarters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ml.contest import rolling
 from ml.contest.noise import beats
-from ml.contest.rolling import Candidate, Task, YearFit, year_end
+from ml.contest.rolling import BASE_RATE, Candidate, Task, YearFit, year_end
 from ml.contest.selection import varying
 from ml.parallel import Spread
-from ml.solvency import calibration
+from ml.solvency import calibration, history
 from ml.solvency import distribution as dist
 from ml.solvency.champion import Champion, blend, finished
 from ml.solvency.forests import Forests, fit_forests
@@ -33,53 +33,87 @@ class Choice:
     was_contested: bool
     breach_probability_counts: bool
     scores: Scores
+    record: pd.DataFrame  # past forecasts: level, error in points of the ratio, and covered as 0 or 100
 
 
 def recent(known: pd.DataFrame, origin: int) -> pd.DataFrame:
     return known[known["target"] > origin - RECORD_QUARTERS]
 
 
+@dataclass(frozen=True)
+class _Winners:
+    """The parts that won, and the change and its quantiles that they would have given for each row of `record`."""
+
+    table: dist.Table
+    record: pd.DataFrame
+    change: np.ndarray
+    quantiles: np.ndarray
+    scores: Scores
+    point: Candidate = PERSISTENCE
+    forests: Forests | None = None
+
+
 def choose(
     known: pd.DataFrame, origin: int, task: Task, fits: dict[int, YearFit], limits: tuple[float, float], run: Spread
 ) -> Choice:
     """`known` has the rows whose outcome is in by `origin`, and `limits` the minimum and the watch level."""
-    record, past = _replay_table(known, recent(known, origin))
-    table, change = dist.fit_table(known, known["change"].to_numpy()), np.zeros(len(record))
-    point, forests = PERSISTENCE, None
-    scores = {(*PERSISTENCE, "mae"): known["change"].abs().mean(), (*PERSISTENCE, "rows"): len(known)}
-
-    is_fitted = year_end(record["quarter"]).isin(fits).to_numpy()
-    was_contested = year_end(origin) in fits and bool(is_fitted.any())
+    won = _baselines(known, origin)
+    was_contested = year_end(origin) in fits and bool(year_end(won.record["quarter"]).isin(fits).any())
     if was_contested:
-        contested, tabled = record[is_fitted], past[is_fitted]
-        actual = contested["change"].to_numpy()
-        verdict = rolling.judge(contested, np.zeros(len(contested)), task, fits)
-        blended = blend(tabled, _replay_forests(known, contested, task, run))
-        scores = {(*PERSISTENCE, "mae"): np.abs(actual).mean(), (*PERSISTENCE, "rows"): len(actual)}
-        scores |= {(*candidate, "mae"): loss for candidate, loss in verdict.losses.items()}
-        intervals = {PERSISTENCE: _replay_errors(known, contested), TABLE: tabled, FORESTS: blended}
-        scores |= _interval_scores(intervals, actual)
+        won = _contest(won, known, origin, task, fits, run)
 
-        if beats(_pinball(blended, actual), _pinball(tabled, actual), contested, significance=INTERVAL_SIGNIFICANCE):
-            (forests,) = _fit_forests(known, [origin], task, run)
-            record, past, change = contested, blended, np.zeros(len(contested))
-        if verdict.winner:
-            point, record, change = verdict.winner, contested, verdict.forecasts[verdict.winner]
-        if verdict.winner and not forests:
-            # Past changes hold the drift that the learner already predicts, so the table takes its errors instead.
-            table = dist.fit_table(record, actual - change)
-            past = change[:, None] + table.quantiles(record)
+    widening = calibration.fit_widening(won.record, won.quantiles)
+    ratios = finished(won.quantiles, won.change, widening, won.record)
+    stated = dist.probability_under(ratios, limits[0])
+    correction = calibration.fit_correction(stated, won.record["breached"].to_numpy())
+    learner = None if won.point == PERSISTENCE else fits[year_end(origin)].learners[won.point]
+    model = Champion(learner, won.table, won.forests, widening, correction, *limits)
+    if won.record.empty:
+        return Choice(model, won.point, was_contested, False, won.scores, _fared(known, np.zeros(len(known)), None))
 
-    widening = calibration.fit_widening(record, past)
-    stated = dist.probability_under(finished(past, change, widening, record), limits[0])
-    correction = calibration.fit_correction(stated, record["breached"].to_numpy())
-    breaches = calibration.breach_record(record, stated, known)
-    if len(breaches):
-        scores[*(FORESTS if forests else TABLE), "brier"] = calibration.brier(breaches, "probability").mean()
-        scores["base_rate", "none", "brier"] = calibration.brier(breaches, "base_rate").mean()
-    learner = None if point == PERSISTENCE else fits[year_end(origin)].learners[point]
-    model = Champion(learner, table, forests, widening, correction, *limits)
-    return Choice(model, point, was_contested, calibration.beats_base_rate(breaches), scores)
+    breaches = calibration.breach_record(won.record, stated, known)
+    scores = won.scores | {
+        (*(FORESTS if won.forests else TABLE), "brier"): calibration.brier(breaches, "probability").mean(),
+        (*BASE_RATE, "brier"): calibration.brier(breaches, "base_rate").mean(),
+    }
+    counts = calibration.beats_base_rate(breaches)
+    return Choice(model, won.point, was_contested, counts, scores, _fared(won.record, won.change, ratios))
+
+
+def _baselines(known: pd.DataFrame, origin: int) -> _Winners:
+    record, quantiles = _replay_table(known, recent(known, origin))
+    scores = {(*PERSISTENCE, "mae"): known["change"].abs().mean(), (*PERSISTENCE, "rows"): len(known)}
+    return _Winners(dist.fit_table(known, known["change"].to_numpy()), record, np.zeros(len(record)), quantiles, scores)
+
+
+def _contest(
+    baselines: _Winners, known: pd.DataFrame, origin: int, task: Task, fits: dict[int, YearFit], run: Spread
+) -> _Winners:
+    is_fitted = year_end(baselines.record["quarter"]).isin(fits).to_numpy()
+    record, tabled = baselines.record[is_fitted], baselines.quantiles[is_fitted]
+    actual, no_change = record["change"].to_numpy(), np.zeros(len(record))
+    verdict = rolling.judge(record, no_change, task, fits)
+    blended = blend(tabled, _replay_forests(known, record, task, run))
+    scores = {(*PERSISTENCE, "mae"): np.abs(actual).mean(), (*PERSISTENCE, "rows"): len(actual)}
+    scores |= {(*candidate, "mae"): loss for candidate, loss in verdict.losses.items()}
+    scores |= _interval_scores({PERSISTENCE: _replay_errors(known, record), TABLE: tabled, FORESTS: blended}, actual)
+
+    point, change = (verdict.winner, verdict.forecasts[verdict.winner]) if verdict.winner else (PERSISTENCE, no_change)
+    if beats(_pinball(blended, actual), _pinball(tabled, actual), record, significance=INTERVAL_SIGNIFICANCE):
+        (forests,) = _fit_forests(known, [origin], task, run)
+        return _Winners(baselines.table, record, change, blended, scores, point, forests)
+    if verdict.winner:
+        # Past changes hold the drift that the learner already predicts, so the table takes its errors instead.
+        table = dist.fit_table(record, actual - change)
+        return _Winners(table, record, change, change[:, None] + table.quantiles(record), scores, point)
+    return replace(baselines, scores=scores)
+
+
+def _fared(rows: pd.DataFrame, change: np.ndarray, quantiles: np.ndarray | None) -> pd.DataFrame:
+    actual = rows["actual"]
+    covered = np.nan if quantiles is None else 100.0 * actual.between(dist.at(quantiles, 0.1), dist.at(quantiles, 0.9))
+    error = (actual - history.moved(rows["solvency_ratio"].to_numpy(), change)).abs()
+    return rows[["level"]].assign(error=error, covered=covered)
 
 
 def _replay_table(known: pd.DataFrame, record: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:

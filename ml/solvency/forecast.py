@@ -8,10 +8,11 @@ import pandas as pd
 
 from ml import NotEnoughData
 from ml.contest import rolling
+from ml.contest.probability import base_rate
 from ml.contest.rolling import Candidate, Task, YearFit, year_end
 from ml.parallel import Spread, spread
-from ml.solvency import calibration, history
 from ml.solvency import distribution as dist
+from ml.solvency import history
 from ml.solvency.champion import Champion, tabulate
 from ml.solvency.choice import PERSISTENCE, Choice, choose, recent
 from ml.solvency.drivers import drivers
@@ -74,10 +75,11 @@ def outlook(
 
     forecasts = labelled(latest, choice.model.predict(latest)).assign(
         breach_probability_counts=choice.breach_probability_counts,
-        base_rate=calibration.base_rate(known["breached"]) if len(known) >= dist.MIN_ERRORS else np.nan,
+        base_rate=base_rate(known["breached"]) if len(known) >= dist.MIN_ERRORS else np.nan,
         trend=100 * np.expm1(latest["trend"].to_numpy()),
         drivers=drivers(choice.model, latest, known) if explain else history.LABELS["level"],
     )
+    forecasts = forecasts.join(_like(latest, choice))
     changes = known["change"].to_numpy()
     scores = pd.Series(choice.scores, dtype=float).rename_axis(["model", "features", "metric"])
     return Outlook(
@@ -110,6 +112,16 @@ def _rows(panel: pd.DataFrame, origin: int, recipe: Recipe) -> pd.DataFrame:
 def _unchanged(rows: pd.DataFrame, changes: np.ndarray, recipe: Recipe) -> pd.DataFrame:
     current = rows["solvency_ratio"].to_numpy()
     return labelled(rows, tabulate(current, history.moved(current[:, None], changes), recipe.minimum, recipe.watch))
+
+
+def _like(rows: pd.DataFrame, choice: Choice) -> pd.DataFrame:
+    """How past forecasts fared for insurers in the same fifth of the market by solvency ratio."""
+    edges, record = choice.model.table.level_edges, choice.record
+    fifths = record.groupby(dist.band(record["level"], edges)).agg(
+        like_outcomes=("error", "size"), like_error=("error", "median"), like_coverage=("covered", "mean")
+    )
+    like = fifths.reindex(dist.band(rows["level"], edges)).reset_index(drop=True)
+    return like.fillna({"like_outcomes": 0}).astype({"like_outcomes": int})
 
 
 def _note(choice: Choice, outcomes: int) -> str:

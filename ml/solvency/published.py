@@ -113,12 +113,11 @@ def _curve(learner: str, pipeline: Pipeline, found: Search, columns: list[str], 
         unit, sizes = "trees", np.unique(np.linspace(1, model.n_estimators, 20).astype(int)).tolist()
         paths = {name: staged(model, pipeline[:-1].transform(rows[columns]), sizes) for name, rows in splits.items()}
     else:
-        grows_by_epoch = hasattr(model, "n_iter_")
-        unit, parameter = ("epochs", "max_iter") if grows_by_epoch else ("depth", "max_depth")
-        size = model.n_iter_ if grows_by_epoch else max(1, model.get_depth())
-        sizes = np.unique(np.geomspace(1, size, 8).round().astype(int)).tolist()
-        target = multiple(data.train)
-        smaller = [fit(learner, found.parameters | {parameter: n}, data.train[columns], target, seed) for n in sizes]
+        unit, sizes, smaller = "fits", [1], [pipeline]
+        if growth := LEARNERS[learner].growth:
+            unit, sizes = growth.unit, np.unique(np.geomspace(1, growth.size(model), 8).round().astype(int)).tolist()
+            inputs, target = data.train[columns], multiple(data.train)
+            smaller = [fit(learner, found.parameters | {growth.parameter: n}, inputs, target, seed) for n in sizes]
         paths = {name: np.array([each.predict(rows[columns]) for each in smaller]) for name, rows in splits.items()}
     errors = {name: _rmse(paths[name], multiple(rows)) for name, rows in splits.items()}
     return pd.DataFrame({"model": learner, "unit": unit, "size": sizes, **errors})

@@ -1,6 +1,7 @@
 """The solvency champion as an MLflow model, which makes `forecasts` again from `forecast_inputs`."""
 
 from pathlib import Path
+from platform import python_version
 from zipfile import ZIP_DEFLATED
 
 import skops.io
@@ -16,7 +17,8 @@ def saved_champion(champion: Champion) -> Saver:
     def save(path: Path) -> None:
         path.mkdir()
         skops.io.dump(champion.parts(), path / PARTS, compression=ZIP_DEFLATED, compresslevel=1)
-        Model().add_flavor("python_function", loader_module=__name__, data=PARTS).save(str(path / "MLmodel"))
+        flavour = {"loader_module": __name__, "data": PARTS, "python_version": python_version()}
+        Model().add_flavor("python_function", **flavour).save(str(path / "MLmodel"))
 
     return save
 

@@ -1,6 +1,7 @@
 """A contest's candidates as MLflow runs."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +11,12 @@ from solvigil.tracking.tracker import Link, Tracker
 
 
 def log_contest(
-    tracker: Tracker, experiment: str, scores: pd.DataFrame, fit: YearFit | None, pictures: Mapping[str, bytes]
+    tracker: Tracker,
+    experiment: str,
+    scores: pd.DataFrame,
+    fit: YearFit | None,
+    pictures: Mapping[str, bytes],
+    tags: Mapping[Candidate, Mapping[str, Any]] | None = None,
 ) -> list[Link]:
     """A run for each baseline and learner, with its out-of-time scores. `pictures` show Boruta's decisions."""
     learners, searches = (fit.learners, fit.searches) if fit else ({}, {})
@@ -27,7 +33,7 @@ def log_contest(
             tables={"search": search.table} if search else {},
             pictures=pictures if features == "boruta" else {},
             model=models.learner(learners[candidate]) if candidate in learners else None,
-            tags={"champion": False},
+            tags=(tags or {}).get(candidate),
         )
         links.append(link)
     return links

@@ -1,5 +1,8 @@
 """What the experiments on solvency record."""
 
+import math
+
+from ml.solvency.choice import PERSISTENCE
 from ml.solvency.forecast import Outlook
 from ml.solvency.published import Fitted
 from solvigil.stages.outcome import Outcome
@@ -29,14 +32,20 @@ def log_candidates(tracker: Tracker, forecasts: Outcome, selection: Outcome) -> 
     """A run for the champion, which holds the model behind the published numbers, and then one for each candidate."""
     found: Outlook = forecasts.work
     scores = found.scores.set_index(["model", "features", "metric"])["value"]
+    error, baseline = scores[*found.champion, "mae"], scores[*PERSISTENCE, "mae"]
+    description = found.note
+    if not math.isnan(error):
+        description += (
+            f' Its mean absolute error in the log ratio is {error:.3f}, and that of "no change" {baseline:.3f}.'
+        )
     champion = tracker.log(
         EXPERIMENT,
         "champion",
         parameters={"learner": found.champion.model, "features": found.champion.features},
-        metrics={"mae": scores[*found.champion, "mae"]},
+        metrics={"mae": error},
         tables={"scores": found.scores},
         model=saved_champion(found.model),
-        tags={"champion": True, "interval": forecasts.notes["interval"]},
+        tags={"interval": forecasts.notes["interval"], "mlflow.note.content": description},
     )
     return [champion, *log_contest(tracker, EXPERIMENT, found.scores, found.fit, selection.pictures)]
 

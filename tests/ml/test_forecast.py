@@ -86,6 +86,7 @@ def test_a_real_signal_makes_a_champion_and_is_named_as_its_driver(signalled):
     assert signalled.champion != PERSISTENCE and signalled.learned_interval
     assert table["drivers"].str.contains("combined ratio").mean() > 0.5
     assert (table["low"] <= table["predicted"]).all() and (table["predicted"] <= table["high"]).all()
+    assert table["like_outcomes"].gt(0).all() and table["like_coverage"].between(60, 100).all()
     assert (table["breach_probability"] <= table["watch_probability"]).all()
 
 

@@ -1,11 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, ParameterGrid
+from sklearn.neighbors import KNeighborsRegressor
 
-from ml.contest.learners import LEARNERS
+from ml.contest.learners import LEARNERS, Learner
 from ml.contest.search import five_folds, search
 from ml.contest.selection import DEPTH, TREES, binned_forest, confirmed, exact_forest, select
+from ml.solvency import published
+from solvigil.report import solvency_pictures
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(120, 6))
@@ -40,3 +46,14 @@ def test_the_exact_forest_is_scikit_learns():
 def test_boruta_confirms_the_signal_despite_gaps(forest):
     gappy = np.where(RANDOM.random(INPUTS.shape) < 0.05, np.nan, INPUTS)
     assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0, forest)) == ["a", "b"]
+
+
+def test_a_sixth_learner_reaches_the_published_scores_and_pictures(monkeypatch):
+    for name, learner in LEARNERS.items():
+        monkeypatch.setitem(LEARNERS, name, replace(learner, published=learner.compact))
+    monkeypatch.setitem(LEARNERS, "neighbours", Learner(KNeighborsRegressor, {}, {"n_neighbors": [3, 9]}, {}))
+    panel = pd.DataFrame(INPUTS, columns=list("abcdef")).assign(solvency_ratio=200 + 20 * TARGET)
+    data = published.split(panel.assign(insurer="A", quarter=panel.index // 10), list("abcdef"), 11)
+    fits = published.fit_all(data, ["a", "b"], lambda ratios: np.where(ratios >= 200, 1, 2), 0)
+    assert [fit.features for fit in fits if fit.learner == "neighbours"] == ["all", "boruta"]
+    assert solvency_pictures.curves(fits).startswith(b"\x89PNG")

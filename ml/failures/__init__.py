@@ -1,0 +1,1 @@
+"""Learning from a market's own failures, and scoring warnings against them."""
