@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from solvigil.returns.records import Record, read_records
+from solvigil.returns.records import Record, read_records, template_columns
 
 _TICKS = {"yes": date.min, "true": date.min, "done": date.min, "x": date.min, "no": None, "false": None, "": None}
 
@@ -37,4 +37,8 @@ def _action(record: Record) -> Action:
 
 
 def read_actions(path: Path) -> list[Action]:
-    return list(map(_action, read_records(path, ["insurer", "action", "owner", "due"]))) if path.exists() else []
+    if not path.exists():
+        return []
+    return list(
+        map(_action, read_records(path, ["insurer", "action", "owner", "due"], template_columns("actions.csv")))
+    )

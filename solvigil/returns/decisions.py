@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solvigil.returns.items import IS_FLOW, label_key, line_key
-from solvigil.returns.records import Record, read_records
+from solvigil.returns.records import Record, read_records, template_columns
 
 STATUSES = ("act", "silent", "watch", "unknown", "clear", "exited")
 
@@ -52,7 +52,10 @@ def _decision(record: Record) -> Decision:
 
 
 def read_decisions(path: Path) -> list[Decision]:
-    return list(map(_decision, read_records(path, ["insurer", "period", "action", "reason"]))) if path.exists() else []
+    if not path.exists():
+        return []
+    records = read_records(path, ["insurer", "period", "action", "reason"], template_columns("decisions.csv"))
+    return list(map(_decision, records))
 
 
 def read_overrides(path: Path) -> list[Override]:

@@ -1,89 +1,78 @@
 """Reading and checking one file, without touching the home."""
 
 import hashlib
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from solvigil import UserError
-from solvigil.home import database, files
+from solvigil.home import database
 from solvigil.home.database import Connection
 from solvigil.home.folder import Home
-from solvigil.returns import basis, figures, ledger
+from solvigil.returns import basis, ledger, staging
 from solvigil.returns.ledger import Load
-from solvigil.returns.options import Options
+from solvigil.returns.options import Options, Question
 from solvigil.returns.readers.batch import Batch
-from solvigil.returns.readers.file import read_file
-from solvigil.returns.readers.layout import Layout
+from solvigil.returns.readers.file import Opened, open_file, read_figures
 from solvigil.returns.readers.sheets import File
 from solvigil.returns.receipt import Receipt
 from solvigil.returns.register import Entry, read_entries
-
-MAX_INSURERS = 50_000
-TABLES = ("figures", "totals")
-TOTALS = "filed_as text, quarter int, line text, item text, printed double, parts double, source text"
 
 
 @dataclass
 class Examined:
     receipt: Receipt
-    connection: Connection  # holds the `TABLES` that would be stored, and `versions` with the insurers' names
+    connection: Connection  # holds the tables that would be stored, and `versions` with the insurers' names
     originals: list[File]
 
 
 def examine(home: Home, file: File, options: Options, standing: list[Load], own: list[Entry] | None) -> Examined:
     """The load has no number or key yet. `own` stands in for the home's register."""
-    labels = File.at(options.periods) if options.periods else None
-    layout, batch = read_file(file, options, labels)
-    table = batch.figures()
-    if not len(table):
-        raise UserError(f"{file.name} has a header and no figures under it. Check that it is the right file.")
-    load = _describe(home, file, layout, batch, options)
+    periods = File.at(options.periods) if options.periods else None
+    opened = open_file(file, options)
+    layout, load = opened.layout, _describe(home, file, opened, options)
+    batch = read_figures(opened, options, periods, ledger.register(home, [*standing, load], own))
+    if not batch.runs:
+        errors = f" {batch.errors[0].source} holds {batch.errors[0].error}." if batch.errors else ""
+        raise UserError(f"{file.name} has a header and no figures under it.{errors} Check that it is the right file.")
+    load.currency = options.currency or layout.currency or _named_currency(file, batch)
+    year_end = options.year_end or layout.year_end
+    load.register += [asdict(entry) for entry in _implied_entries(batch, year_end)]
 
-    connection = database.connect()
-    connection.register("batch", table)
-    register = ledger.register(home, [*standing, load], own)
-    names = figures.name_insurers(connection, "select *, 0 as load from batch", register)
-    if len(names) > MAX_INSURERS:
-        raise UserError(
-            f"{file.name} names {len(names):,} insurers, over the limit of {MAX_INSURERS:,}. Check its columns."
-        )
-    repeats = connection.execute(f"select count(*) - count(distinct ({figures.KEY})) from versions").fetchall()[0][0]
-    if repeats:
-        figures.refuse_conflicts(connection)
-    once = "qualify row_number() over (partition by filed_as, quarter, line, item order by source) = 1"
-    connection.execute(f"create view figures as select * from batch {once if repeats else ''}")
-    database.insert(connection, "totals", TOTALS, [astuple(total) for total in batch.totals])
-
-    habit = next((each.basis for each in reversed(standing) if each.basis != basis.NO_FLOWS), "")
     stated = layout.basis or options.basis if options.from_inbox else options.basis or layout.basis
-    load.basis, remarks = basis.settle(connection, file.name, stated, batch.written, habit)
-    if remarks and stated and options.from_inbox and not layout.basis:
-        raise UserError(f"{file.name} would have its {remarks[0]}. Load it by hand with --basis.")
-    _summarise(connection, load, batch)
-    receipt = Receipt(load, [*dict.fromkeys(batch.notes), *remarks])
-    return Examined(receipt, connection, [file, labels] if labels else [file])
+    connection = database.connect()
+    staging.stage(connection, file.name, batch, stated, ledger.register(home, [*standing, load], own), year_end)
+    habit = next((each.basis for each in reversed(standing) if each.basis != basis.NO_FLOWS), "")
+    load.basis, doubt = basis.settle(connection, file.name, stated, batch.written, habit)
+    if doubt and options.from_inbox and not layout.basis:
+        raise UserError(
+            f"{file.name} would have its {basis.describe(load.basis, doubt)}. Load it by hand with --basis."
+        )
+    load.has_whole_years = "year" in batch.written and load.basis in ("ytd", "period")
+    if load.basis != basis.NO_FLOWS:
+        batch.note(basis.describe(load.basis, doubt, load.has_whole_years))
+    staging.summarise(connection, load)
+    return Examined(Receipt(load, batch.notes), connection, [file, periods] if periods else [file])
 
 
-def _describe(home: Home, file: File, layout: Layout, batch: Batch, options: Options) -> Load:
-    supplied = read_entries(Path(layout.register)) if layout.register else []
-    supplied += [Entry(name, kind) for name, kind in batch.kinds.items() if kind == "reinsurer"]
+def _describe(home: Home, file: File, opened: Opened, options: Options) -> Load:
+    supplied = read_entries(Path(opened.layout.register_file)) if opened.layout.register_file else []
     return Load(
         number=0,
         key="",
         file=file.name,
         sha256=hashlib.sha256(file.content).hexdigest(),
         loaded_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        layout=_movable(home, layout.name),
+        layout=_movable(home, opened.layout_name),
         basis="",
         figures=0,
         periods={},
         lines={},
-        regime=_movable(home, layout.regime),
-        currency=options.currency or layout.currency,
+        regime=_movable(home, opened.layout.regime),
         simulated=options.simulated,
         from_inbox=options.from_inbox,
         register=[asdict(entry) for entry in supplied],
+        answers=options.answers,
     )
 
 
@@ -94,15 +83,24 @@ def _movable(home: Home, name: str) -> str:
     return name
 
 
-def _summarise(connection: Connection, load: Load, batch: Batch) -> None:
-    sums = connection.execute("""
-        select quarter, count(*), bit_xor(md5_number(concat_ws('|', filed_as, line, item, value, is_nil))),
-            bit_xor(hash(concat_ws('|', filed_as, line, item, source)))
-        from figures group by all order by all
-    """).fetchall()
-    for quarter, count, values, cells in sums:
-        totals = [total for total in batch.totals if total.quarter == quarter]
-        load.periods[str(quarter)] = files.digest(values, load.basis, totals)
-        load.cells[str(quarter)] = files.digest(cells)
-        load.figures += count
-    load.lines = dict(connection.execute("select line, min(quarter) from figures group by all order by all").fetchall())
+def _named_currency(file: File, batch: Batch) -> str:
+    named = sorted(batch.currencies - {""})
+    if len(named) > 1:
+        raise Question(
+            f"{file.name} names both {named[0]} and {named[1]}, and a home holds one currency. Convert its amounts or, "
+            "if all are in one, say which with --currency.",
+            option="currency",
+            choices=named,
+        )
+    if named:
+        batch.note(f"currency read as {named[0]}")
+    return named[0] if named else ""
+
+
+def _implied_entries(batch: Batch, year_end: int) -> list[Entry]:
+    """What the file's banners and the market's year end add to the register."""
+    entries = {name: Entry(name, kind) for name, kind in batch.kinds.items() if kind == "reinsurer"}
+    if year_end not in (0, 12):
+        for name in dict.fromkeys(name for records in batch.records for name in records.names.labels):
+            entries[name] = replace(entries.get(name, Entry(name)), year_end=year_end)
+    return list(entries.values())

@@ -29,4 +29,9 @@ def _exposure(record: Record) -> Exposure:
 def read_exposures(path: Path) -> list[Exposure]:
     if not path.exists():
         return []
-    return list(map(_exposure, read_records(path, ["insurer", "exposure"], amount_columns=["exposure", "limit"])))
+    return list(
+        map(
+            _exposure,
+            read_records(path, ["insurer", "exposure"], ["limit", "sector"], amount_columns=["exposure", "limit"]),
+        )
+    )

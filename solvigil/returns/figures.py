@@ -7,7 +7,7 @@ from solvigil.config import quarters
 from solvigil.home import database
 from solvigil.home.database import Connection
 from solvigil.home.folder import Home
-from solvigil.returns.items import name_key
+from solvigil.returns.items import code_key, name_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Register
 
@@ -16,12 +16,17 @@ KEY = "insurer, quarter, line, item"
 
 
 def stored(home: Home, loads: Iterable[Load], table: str = "figures") -> str:
-    """SQL for one table of several loads, each row with its load's number."""
+    """SQL for one table of several loads, each row with its load's number and its basis."""
     return " union all ".join(
-        f"select *, {load.number} as load, {database.literal(load.basis)} as basis "
-        f"from {database.parquet(home / 'loads' / load.key / f'{table}.parquet')}"
-        for load in loads
+        numbered(load, database.parquet(load.table_path(home, table)), table) for load in loads if table in load.tables
     )
+
+
+def numbered(load: Load, relation: str, table: str = "figures") -> str:
+    columns, basis = "*", database.literal(load.basis)
+    if load.has_whole_years and table == "figures":
+        columns, basis = "* exclude (is_year)", f"if(is_year, 'year', {basis})"
+    return f"select {columns}, {load.number} as load, {basis} as basis from {relation}"
 
 
 def name_insurers(connection: Connection, filed: str, register: Register) -> dict[str, str]:
@@ -77,7 +82,25 @@ def define(connection: Connection, home: Home, loads: list[Load], register: Regi
         )
         qualify row_number() over (partition by {KEY} order by load, source) = 1
     """)
-    return names
+    return {code_key(spelling): insurer for spelling, insurer in names.items()} | names
+
+
+def standing_errors(home: Home, loads: list[Load]) -> str:
+    """SQL for the error cells whose figure no later load gave. It needs the views that `define` creates."""
+    nothing = (
+        "select '' as filed_as, 0 as quarter, '' as line, '' as item, '' as error, '' as source, 0 as load limit 0"
+    )
+    return f"""
+        select * from (
+            select coalesce(insurer, filed_as) as insurer, quarter, line, item, error, source, load
+            from ({stored(home, loads, "errors") or nothing}) left join names using (filed_as)
+        ) as errors
+        anti join versions
+            on (errors.insurer, errors.quarter, errors.line, errors.item)
+                = (versions.insurer, versions.quarter, versions.line, versions.item)
+            and versions.load >= errors.load
+        qualify load = max(load) over (partition by {KEY})
+    """
 
 
 # Each figure that a later load gave another value.

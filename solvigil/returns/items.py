@@ -3,9 +3,11 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from solvigil import shipped
+from solvigil.config.words import WORDS
 
 with (shipped("dbt_models") / "seeds" / "items.csv").open(encoding="utf-8") as _file:
     IS_FLOW = {row["item"]: row["is_flow"] == "true" for row in csv.DictReader(_file)}
@@ -16,6 +18,8 @@ TOTAL = "total"
 def tidy(cell: Any) -> str:
     """A cell as text, without the stray spaces and guards that spreadsheets add."""
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    if text.isascii() and text.isalnum():
+        return text
     text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
     return re.sub(r'^="(.*)"$|^\'([=+@-].*)$', lambda match: match[1] or match[2] or "", text)
 
@@ -31,6 +35,19 @@ def label_key(label: Any) -> str:
     return re.sub(r"[\W_]+", "_", name_key(label).replace("'", "")).strip("_")
 
 
+def label_keys(labels: Iterable[Any]) -> set[str]:
+    return set(map(label_key, labels))
+
+
+def code_key(name: Any) -> str:
+    """A name's key, without the leading zeros that a spreadsheet drops from a code."""
+    key = name_key(name)
+    return key.lstrip("0") if key.isdigit() else key
+
+
+_WHOLE_COMPANY = label_keys(WORDS["labels"]["whole_company"])
+
+
 def line_key(label: Any) -> str:
     key = label_key(label)
-    return TOTAL if key in ("", "all", "all_lines", "all_classes", "totals", "grand_total") else key
+    return TOTAL if key in _WHOLE_COMPANY else key

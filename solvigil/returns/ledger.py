@@ -39,9 +39,11 @@ class Load:
     from_inbox: bool = False
     register: list[dict[str, Any]] = field(default_factory=list)
     withdrawn_at: str = ""
-    # Loads of home format 1 have neither of these.
+    # Loads of home format 1 have none of these.
     cells: dict[str, str] = field(default_factory=dict)  # each quarter's source cells as a digest
     checksums: dict[str, int] = field(default_factory=dict)  # of each stored table
+    answers: dict[str, Any] = field(default_factory=dict)  # to the questions that it raised, to read it again alike
+    has_whole_years: bool = False  # among quarters. Its figures then have the column `is_year`
 
     @property
     def quarters(self) -> list[int]:

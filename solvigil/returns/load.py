@@ -8,15 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from solvigil import UserError
-from solvigil.home import files
+from solvigil.home import database, files
 from solvigil.home.folder import Home
-from solvigil.returns import basis, guards, ledger, resubmission
-from solvigil.returns.examine import TABLES, Examined, examine
+from solvigil.returns import basis, figures, guards, ledger, preview, resubmission, staging
+from solvigil.returns.examine import Examined, examine
 from solvigil.returns.ledger import Load
 from solvigil.returns.options import Options
 from solvigil.returns.readers.sheets import File
 from solvigil.returns.receipt import Receipt, some
-from solvigil.returns.register import Entry, merged_csv, read_entries
+from solvigil.returns.register import Entry, merged_csv, read_entries, unmatched
 
 
 @dataclass
@@ -44,7 +44,10 @@ def load(home: Home, paths: Sequence[Path], options: Options) -> list[Receipt]:
 
 def dry_run(home: Home, paths: Sequence[Path], options: Options) -> list[Receipt]:
     """The receipts that `load` would give, or its refusal. Nothing is written."""
-    return _prepare(home, paths, options).receipts
+    draft = _prepare(home, paths, options)
+    for examined in draft.to_store:
+        examined.receipt.notes += preview.describe(examined.connection)
+    return draft.receipts
 
 
 def withdraw(home: Home, which: str) -> Load:
@@ -77,6 +80,8 @@ def _prepare(home: Home, paths: Sequence[Path], options: Options) -> Draft:
     notes = draft.receipts[-1].notes
     if replaced:
         notes.append(f"takes the place of load {replaced.number} ({replaced.file}), which is withdrawn")
+    if options.register:
+        notes += _unmatched(home, draft, options.register)
     if draft.is_ledger_lost:
         notes.append(_ledger_note(home, draft.loads))
     return draft
@@ -109,6 +114,18 @@ def _add_register(home: Home, draft: Draft, path: Path) -> None:
     ledger.register(home, [], draft.entries)
 
 
+def _unmatched(home: Home, draft: Draft, path: Path) -> list[str]:
+    """A note on the register's rows and aliases that no return uses, as a slip in one leaves two insurers for one."""
+    pending = {each.receipt.load.number: each.connection for each in draft.to_store}
+    stored = [each for each in ledger.standing(draft.loads) if each.number not in pending]
+    sources = [(connection, "figures") for connection in pending.values()]
+    if stored:
+        sources.append((database.connect(), f"({figures.stored(home, stored)})"))
+    filed = [connection.execute(f"select distinct filed_as from {table}").fetchall() for connection, table in sources]
+    strangers = unmatched(read_entries(path), [name for rows in filed for (name,) in rows])
+    return [f"in {path.name}, but in no return: {some([repr(name) for name in strangers])}"] if strangers else []
+
+
 def _restore(home: Home, draft: Draft, file: File, options: Options) -> bool:
     """Mend each standing load of this file whose folder has lost something. It keeps its number and its rank."""
     standing = ledger.standing(draft.loads)
@@ -120,9 +137,9 @@ def _restore(home: Home, draft: Draft, file: File, options: Options) -> bool:
             options,
             layout=options.layout or old.layout_path(home),
             basis="" if old.basis == basis.NO_FLOWS else old.basis,
-            currency=old.currency,
             simulated=old.simulated,
             from_inbox=False,
+            **old.answers | options.answers,
         )
         examined = examine(home, File(old.file, file.content), as_before, standing, draft.entries)
         new = replace(examined.receipt.load, number=old.number, key=old.key, loaded_at=old.loaded_at)
@@ -149,9 +166,9 @@ def _add(home: Home, draft: Draft, file: File, options: Options) -> None:
     if not (options.accept_periods or options.simulated):
         guards.ask_about_periods(examined.connection, load, standing)
 
-    twins = [each for each in standing if (each.sha256, each.periods) == (load.sha256, load.periods)]
+    twins = [each for each in standing if each.sha256 == load.sha256]
     register = ledger.register(home, [*standing, load], draft.entries)
-    is_repeat = bool(twins) and twins[-1] is standing[-1]
+    is_repeat = bool(twins) and twins[-1] is standing[-1] and twins[-1].periods == load.periods
     if not is_repeat:
         changes_something = resubmission.compare(home, examined, stored, draft.to_store, register)
         is_repeat = bool(twins) and not changes_something
@@ -184,7 +201,7 @@ def _store(home: Home, examined: Examined) -> None:
     load = examined.receipt.load
     for original in examined.originals:
         files.write_bytes(load.original_path(home).with_name(original.name), original.content)
-    for table in TABLES:
+    for table in staging.TABLES:
         path = load.table_path(home, table)
         with files.replacing(path) as partial:
             examined.connection.table(table).write_parquet(str(partial))

@@ -10,9 +10,9 @@ from solvigil.returns.ledger import Load
 CHANGES_SHOWN = 10
 
 
-def some(names: Sequence[str], most: int = 6) -> str:
+def some(names: Sequence[str], most: int = 6, width: int = 40) -> str:
     """A list short enough to read."""
-    shown = ", ".join(name if len(name) <= 40 else f"{name[:37]}..." for name in names[:most])
+    shown = ", ".join(name if len(name) <= width else f"{name[: width - 3]}..." for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -1,6 +1,6 @@
 """What a file changes among the figures that stand, and what it leaves standing."""
 
-from solvigil.home.database import Connection, literal
+from solvigil.home.database import Connection
 from solvigil.home.folder import Home
 from solvigil.returns import figures
 from solvigil.returns.examine import Examined
@@ -8,8 +8,6 @@ from solvigil.returns.figures import KEY, PERIOD
 from solvigil.returns.ledger import Load
 from solvigil.returns.receipt import CHANGES_SHOWN, some
 from solvigil.returns.register import Register
-
-_COLUMNS = "filed_as, quarter, line, item, value, is_nil, load, basis"
 
 
 def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examined], register: Register) -> bool:
@@ -20,13 +18,13 @@ def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examine
     pending = [each for each in pending if not touched.isdisjoint(each.receipt.load.quarters)]
     if not stored and not pending:
         return True
-    parts = [_unstored("figures", 0, receipt.load.basis)]
+    parts = [figures.numbered(receipt.load, "figures")]  # as load 0, since it has no number yet
     if stored:
-        parts.append(f"select {_COLUMNS} from ({figures.stored(home, stored)})")
+        parts.append(figures.stored(home, stored))
     for each in pending:
         load = each.receipt.load
         connection.register(f"pending_{load.number}", each.connection.table("figures").to_arrow_table())
-        parts.append(_unstored(f"pending_{load.number}", load.number, load.basis))
+        parts.append(figures.numbered(load, f"pending_{load.number}"))
     figures.name_insurers(connection, " union all ".join(parts), register)
     connection.execute(f"""
         create view compared as
@@ -46,10 +44,6 @@ def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examine
         """).fetchall()
     receipt.notes += _left_standing(connection, stored)
     return bool(differing)
-
-
-def _unstored(table: str, number: int, basis: str) -> str:
-    return f"select {_COLUMNS} from (select *, {number} as load, {literal(basis)} as basis from {table})"
 
 
 def _left_standing(connection: Connection, stored: list[Load]) -> list[str]:

@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from solvigil import UserError
+from solvigil.config.words import WORDS
+from solvigil.returns.items import tidy
 
 NIL = -0.0  # equal to zero in every sum, and still told apart by its sign
-_NILS = {"-", "–", "—", "−", "--", "nil"}
-_BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "..", "..."}
+LARGEST = 1e30
+_NILS = set(WORDS["cells"]["nil"])
+_BLANKS = set(WORDS["cells"]["blank"])
 _CURRENCY = re.compile(
     r"(?:[A-Z]{3}|[Kk][Ss]hs?\.?|[A-Z]{0,2}\$|[€£¥₹])\s*(?=[\d(−.-])|(?<=[\d)])\s*(?:[A-Z]{3}|[€£$])$"
 )
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_PLAIN = re.compile(r"-?\d{1,18}(?:\.\d+)?", re.ASCII)
 _NUMBERS = {
     mark: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:[{group}]\d\d)*|(?:[{group}]\d{{3}})*)[{group}]\d{{3}})"
@@ -23,20 +24,31 @@ _NUMBERS = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
-_UNIT = re.compile(r"\bin\s+(?:\S+\s+)?(thousand|million|billion)s?\b|['’](000)s?\b", re.IGNORECASE)
+_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]?|#{3,}|Err:\d+")
+UNSAVED_FORMULA = "#NO SAVED VALUE"
 
 
-def stated_unit(notes: Iterable[str]) -> float | None:
-    """The unit that a title or footer states, as in "Amounts in thousand shillings"."""
-    for note in notes:
-        if match := _UNIT.search(note):
-            return {"million": 1e6, "billion": 1e9}.get((match[1] or "").lower(), 1e3)
-    return None
+class EitherMark(ValueError):
+    """An amount such as 1.234, in a table that does not show which decimal mark it uses."""
+
+
+def is_error(text: str) -> bool:
+    """True for what a spreadsheet shows in place of a value, such as #REF!."""
+    return bool(_ERROR.fullmatch(text.strip())) and text.upper() == text.replace("Err", "ERR")
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().lower() in _BLANKS
+
+
+def currency_sign(text: str) -> str:
+    match = _CURRENCY.search(text)
+    return match[0].strip() if match else ""
 
 
 def _bare(text: str) -> str:
     """Digits, marks and a leading sign."""
-    text = _SPACERS.sub("", _CURRENCY.sub("", text.strip().lstrip("'")).replace("−", "-").replace("–", "-")).strip()
+    text = _SPACERS.sub("", _CURRENCY.sub("", tidy(text).lstrip("'")).replace("−", "-").replace("–", "-")).strip()
     if text.startswith("(") and text.endswith(")"):
         return "-" + text[1:-1].strip()
     return "-" + text[:-1].strip() if text.endswith("-") else text.replace("- ", "-")
@@ -48,14 +60,13 @@ def is_amount(cell: Any) -> bool:
     return isinstance(cell, int | float | Decimal)
 
 
-def decimal_mark(columns: Sequence[Sequence[Any]], delimiter: str) -> str:
+def decimal_mark(cells: Iterable[Any], delimiter: str) -> str:
     """The mark that the table's own amounts prove, or "" if none of them does."""
-    for column in columns:
-        for cell in column:
-            if isinstance(cell, str) and ("," in cell or "." in cell):
-                fits = [mark for mark, pattern in _NUMBERS.items() if pattern.fullmatch(_bare(cell))]
-                if len(fits) == 1:
-                    return fits[0]
+    for cell in cells:
+        if isinstance(cell, str) and ("," in cell or "." in cell):
+            fits = [mark for mark, pattern in _NUMBERS.items() if pattern.fullmatch(_bare(cell))]
+            if len(fits) == 1:
+                return fits[0]
     # No spreadsheet separates its fields with its own decimal mark.
     return "." if delimiter == "," else ""
 
@@ -63,7 +74,7 @@ def decimal_mark(columns: Sequence[Sequence[Any]], delimiter: str) -> str:
 def parse(cell: Any, mark: str) -> float:
     """NaN for a blank, `NIL` for a dash."""
     if isinstance(cell, str):
-        if cell.strip().lower() in _BLANKS:
+        if is_blank(cell):
             return math.nan
         if _CURRENCY.sub("", cell).strip().lower() in _NILS:
             return NIL
@@ -74,7 +85,7 @@ def parse(cell: Any, mark: str) -> float:
             if _NUMBERS[each].fullmatch(text)
         }
         if len(readings) > 1:
-            raise ValueError(
+            raise EitherMark(
                 f"'{cell}' could have a decimal mark or a thousands separator. Say which mark with --decimal."
             )
         if not readings and is_amount(cell):
@@ -84,17 +95,6 @@ def parse(cell: Any, mark: str) -> float:
         value = readings.pop() if readings else math.inf
     else:
         value = float(cell) if type(cell) in (int, float, Decimal) else math.inf
-    if not abs(value) < 1e30:
+    if not abs(value) < LARGEST:
         raise ValueError(f"'{cell}' is not an amount. Write a number, a dash for nil, or nothing if it was not filed.")
     return value + 0.0
-
-
-def parse_column(cells: Sequence[Any], mark: str, place: Callable[[int], str]) -> list[float]:
-    values: list[float] = []
-    plain = _PLAIN.fullmatch if mark == "." else None
-    try:
-        for cell in cells:
-            values.append(float(cell) + 0.0 if plain and type(cell) is str and plain(cell) else parse(cell, mark))
-    except ValueError as error:
-        raise UserError(f"{place(len(values))}: {error}") from None
-    return values

@@ -1,143 +1,207 @@
-"""The rows under a header, sorted into insurers, printed totals, banners and remarks."""
+"""The rows under a header, sorted into rows of figures, banners and remarks."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from solvigil import UserError
-from solvigil.config.quarters import PeriodReader
-from solvigil.returns.items import label_key, tidy
-from solvigil.returns.readers.amounts import is_amount
-from solvigil.returns.readers.batch import Batch, PrintedTotal
-from solvigil.returns.readers.layout import Layout
-from solvigil.returns.readers.sheets import Rows, Sheet, column_letter
+from solvigil.config.periods import PeriodReader
+from solvigil.returns.items import IS_FLOW, label_key, label_keys, tidy
+from solvigil.returns.readers import amounts, headings, measures, numbers
+from solvigil.returns.readers.batch import Batch
+from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.headers import USUAL, Table
+from solvigil.returns.readers.headings import Heading
+from solvigil.returns.readers.measures import Band, Measure
+from solvigil.returns.readers.numbers import Holds, Numbers
+from solvigil.returns.receipt import some
 
-_BANNERS = {"insurers": "insurer", "reinsurers": "reinsurer"}
-_TOTAL = re.compile(
-    r"(grand_|sub_?|industry_|market_)?(totals?|totaal|sum)(_(all_)?(industry|market|(re)?insurers|companies|\d{4}\w*))?"
-    r"|industry|all_(insurers|companies)|(re)?insurers(_total)?|average|mean"
-)
+_MOST_REMARKS = 500
 
 
 @dataclass
 class Body:
-    """The rows that hold figures, in order."""
+    table: Table
+    measures: list[Measure]
+    bands: list[Band]
+    rows: np.ndarray  # the numbers of the rows of figures. What follows has one entry for each of them
+    keys: dict[str, Coded]  # by role
+    numbers: dict[int, Numbers] = field(default_factory=dict)  # by column
+    mark: str = ""
+    labels: dict[str, list[Heading]] = field(default_factory=dict)  # in a long table, the rows' items that each fits
+    banners: list[tuple[int, str]] = field(default_factory=list)  # each one's row, and the kind that it gives
+    remarks: list[tuple[str, str]] = field(default_factory=list)  # each one's place and text
+    found: set[str] = field(default_factory=set)  # the labels that the layout names and the table has
 
-    sheet: Sheet
-    rows: Rows = field(default_factory=list)
-    numbers: list[int] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
-    quarters: list[int] = field(default_factory=list)
-    is_total: list[bool] = field(default_factory=list)
-    checks: list[tuple[int, int]] = field(default_factory=list)  # a total's position, and where its parts begin
-    remarks: list[str] = field(default_factory=list)
+    @property
+    def is_long(self) -> bool:
+        return "item" in self.keys
 
-    def column(self, index: int) -> list[Any]:
-        return [row[index] for row in self.rows]
-
-    def place(self, position: int, column: int) -> str:
-        return self.sheet.place(self.numbers[position], column)
-
-    @cached_property
-    def _row_names(self) -> pa.Array:
-        names = map(column_letter, self.numbers) if self.sheet.transposed else (str(n + 1) for n in self.numbers)
-        return pa.array(list(names), pa.string())
-
-    def cell_names(self, column: int) -> list[Any]:
-        """The letter and the number of each cell in a column."""
-        return [self._row_names, str(column + 1)] if self.sheet.transposed else [column_letter(column), self._row_names]
-
-    def printed_totals(self, lines: Any, items: Any, amounts: np.ndarray, sources: pa.Array) -> Iterator[PrintedTotal]:
-        def key(position: int) -> tuple[int, str, str]:
-            line, item = (each if isinstance(each, str) else each[position] for each in (lines, items))
-            return self.quarters[position], line, item
-
-        for position, start in self.checks:
-            parts = [amounts[n] for n in range(start, position) if not self.is_total[n] and key(n) == key(position)]
-            if parts:
-                printed, source = float(amounts[position]), sources[position].as_py()
-                yield PrintedTotal(None, *key(position), printed, float(np.nansum(parts)), source)
+    def keep(self, is_kept: np.ndarray) -> None:
+        if not is_kept.all():
+            self.rows = self.rows[is_kept]
+            self.keys = {role: coded.take(is_kept) for role, coded in self.keys.items()}
+            self.numbers = {
+                column: Numbers(each.values[is_kept], each.holds[is_kept], each.currency_signs)
+                for column, each in self.numbers.items()
+            }
 
 
-def read_body(sheet: Sheet, header: int, roles: dict[str, int], used: list[int], layout: Layout, batch: Batch) -> Body:
-    labels = sheet.rows[header]
-    rows = _squared(sheet, header, max([*used, *roles.values()]) + 1)
-    body = Body(sheet, remarks=sheet.texts(slice(header)))
-    periods = [_period(row, roles) or layout.period for row in rows]
-    read_period, name_of, key_of = cache(PeriodReader(set(periods)).read), cache(tidy), cache(label_key)
-    is_total = cache(lambda key: bool(_TOTAL.fullmatch(key)))
-    kind, section = None, 0
+def read_body(table: Table, batch: Batch, only_named: bool) -> Body:
+    """`only_named` leaves out the items that the layout does not name, if it names any."""
+    roles = [role for role in table.roles if role != "value" and not (role == "item" and table.shape.item)]
+    keys = {role: table.grid.coded(table.roles[role], table.body) for role in roles}
+    body = Body(table, [], measures.find_bands(table), np.arange(table.body.start, table.body.stop), keys)
+    _skip_rows(body)
+    if body.is_long:
+        _choose_rows(body, batch, only_named)
+    else:
+        columns = [heading for band in body.bands for heading in band.headings]
+        body.measures = measures.find_measures(table, columns, only_named)
+    labels = [label for measure in body.measures for _, label in measure.terms]
+    measures.choose_columns(table, body.bands, [""] if body.is_long else labels)
+    body.found |= {label for band in body.bands for label in band.columns}
+    used = sorted({heading.index for band in body.bands for heading in band.columns.values()})
+    ignored = [heading.text for heading in table.headings if heading.text and heading.index not in used]
+    if not body.measures:
+        found = batch.listed.get("ignored items", []) if body.is_long else ignored
+        raise UserError(
+            f"{table.place}: no {'row' if body.is_long else 'column'} is a known item (found {some(found) or 'none'}). "
+            "Use names such as gross_written_premium, or draft a --layout with `solvigil layout`."
+        )
+    if not only_named:
+        batch.list_under("ignored columns", ignored)
 
-    for number, (row, period) in enumerate(zip(rows, periods, strict=True), header + 1):
-        name = name_of(row[roles["insurer"]])
-        key = key_of(name)
-        if not _has_figures(row, used, labels, name, period):
-            body.remarks += [cell for cell in row if isinstance(cell, str) and cell]
-            if key in _BANNERS:
-                kind, section = _BANNERS[key], len(body.rows)
-            continue
-        total = is_total(key)
-        if not name and (not period or any(is_total(key_of(cell)) for cell in row if isinstance(cell, str))):
-            continue  # a row of sums whose label stands elsewhere, or is left out
-        if not name:
-            raise UserError(
-                f"{sheet.place(number, roles['insurer'])}: these figures have no insurer. Fill in the name."
-            )
-        try:
-            quarter, written = read_period(period)
-        except ValueError as error:
-            if total:
-                continue
-            cause = error if period else "these figures have no period. Fill it in."
-            raise UserError(f"{sheet.place(number, roles.get('period', 0))}: {cause}") from None
-        if body.rows and body.is_total[-1] and not total and section < len(body.rows):
-            kind, section = None, len(body.rows)  # a total closes its section
-        if key in ("total", "totals") and not sheet.transposed:  # a transposed table runs over several sheets
-            body.checks.append((len(body.rows), section))
-        if not total and kind:
-            batch.kinds.setdefault(name, kind)
-        batch.written.add(written)
-        body.rows.append(row)
-        body.numbers.append(number)
-        body.names.append(name)
-        body.quarters.append(quarter)
-        body.is_total.append(total)
+    body.mark = table.shape.decimal or numbers.decimal_mark(table.grid, used, body.rows)
+    body.numbers = {
+        column: numbers.read_numbers(table.grid, column, body.rows, body.mark, table.shape.blanks) for column in used
+    }
+    _refuse_misaligned_rows(body)
+    has_figures = _has_figures(body)
+    _read_remarks(body, has_figures)
+    body.keep(has_figures)
+    if table.shape.fill_down:
+        body.keys = {role: filled_down(coded, coded.where(bool)) for role, coded in body.keys.items()}
     return body
 
 
-def _period(row: list[Any], roles: dict[str, int]) -> Any:
-    cell = row[roles["period"]] if "period" in roles else ""
-    if "year" in roles and (match := re.fullmatch(r"[Qq]?([1-4])", tidy(cell))):
-        return f"{tidy(row[roles['year']])}Q{match[1]}"
-    return cell.strip() if isinstance(cell, str) else cell
+def filled_down(coded: Coded, is_given: np.ndarray) -> Coded:
+    """A row that gives no label takes that of the last row that does, or else of the first."""
+    positions = np.where(is_given, np.arange(len(is_given)), is_given.argmax() if len(is_given) else 0)
+    return coded.take(np.maximum.accumulate(positions))
 
 
-def _has_figures(row: list[Any], used: list[int], labels: list[Any], name: str, period: Any) -> bool:
-    """False for an empty row, a banner, a footnote or a repeated header."""
-    if type(row[used[0]]) is float or str(row[used[0]]).replace(".", "", 1).isdigit():
-        return True
-    filled = [index for index in used if str(row[index]).strip() and row[index] != labels[index]]
-    return any(is_amount(row[index]) for index in filled) or bool(filled and name and re.search(r"\d\d", str(period)))
+def _skip_rows(body: Body) -> None:
+    is_skipped = np.zeros(len(body.rows), bool)
+    for label in body.table.shape.skip_rows:
+        if headings.address(label):
+            row_names = body.table.grid.row_names.take(body.rows)
+            fitting = pc.equal(row_names, headings.address(label)).to_numpy(zero_copy_only=False)
+        else:
+            fits = [coded.where(lambda text, label=label: headings.fits(text, label)) for coded in body.keys.values()]
+            fitting = np.any(fits, axis=0)
+        if fitting.any():
+            body.found.add(label)
+            is_skipped |= fitting
+    body.keep(~is_skipped)
 
 
-def _squared(sheet: Sheet, header: int, needed: int) -> Rows:
-    """The rows under the header, each as wide as it. A row of figures that is not has lost its alignment."""
-    width, rows = len(sheet.rows[header]), sheet.rows[header + 1 :]
-    for offset, row in enumerate(rows):
-        if len(row) == width:
-            continue
-        place, has_amounts = sheet.place(header + 1 + offset, 0), any(map(is_amount, row[1:]))
-        if has_amounts and any(map(str.strip, row[width:])):
+def _choose_rows(body: Body, batch: Batch, only_named: bool) -> None:
+    """Keep the rows of a long table whose item is wanted."""
+    if body.table.shape.fill_down:
+        body.keys = {role: filled_down(coded, coded.where(bool)) for role, coded in body.keys.items()}
+    items = body.keys["item"]
+    labels = [Heading(code, "", (text,)) for code, text in enumerate(items.labels) if text]
+    body.measures = measures.find_measures(body.table, labels, only_named)
+    for label in {label for measure in body.measures for _, label in measure.terms}:
+        spellings = [each for each in labels if label_key(label) in each.bare_keys and label in IS_FLOW]
+        if found := spellings or headings.find(label, labels, body.table.shape.misspellings):
+            body.labels[label] = found
+            body.found.add(label)
+    wanted = {each.text for found in body.labels.values() for each in found}
+    batch.list_under("ignored items", sorted(each.text for each in labels if each.text not in wanted))
+    body.keep(items.where(lambda text: not text or text in wanted))
+
+
+def _has_figures(body: Body) -> np.ndarray:
+    """False for an empty row, a banner or a footnote. Beside a name and a period, even text is meant as a figure."""
+    has_amount, has_anything = np.zeros(len(body.rows), bool), np.zeros(len(body.rows), bool)
+    for each in body.numbers.values():
+        has_amount |= (each.holds == Holds.AMOUNT) | (each.holds == Holds.DOUBTFUL_AMOUNT)
+        has_anything |= each.holds != Holds.NOTHING
+    for role, test in (("insurer", bool), ("period", re.compile(r"\d").search), ("item", bool)):
+        if role in body.keys and not body.table.shape.fill_down:
+            has_anything &= body.keys[role].where(test)
+    return has_amount | has_anything
+
+
+def _read_remarks(body: Body, has_figures: np.ndarray) -> None:
+    table, grid = body.table, body.table.grid
+    is_remark = ~has_figures
+    if "insurer" in body.keys and has_figures.any():
+        filers = set(body.keys["insurer"].take(has_figures).labels) - {""}
+        is_remark &= ~body.keys["insurer"].where(lambda name: name in filers)  # such a row is an empty return
+    rows = body.rows[is_remark]
+    is_filled = np.zeros(len(rows), bool)
+    for column in table.span:
+        is_filled |= pc.not_equal(grid.columns[column].take(rows), "").to_numpy(zero_copy_only=False)
+    rows = rows[is_filled]
+    if len(rows) > 2 * _MOST_REMARKS:
+        rows = np.concatenate([rows[:_MOST_REMARKS], rows[-_MOST_REMARKS:]])
+    last = body.rows[has_figures].max(initial=-1)
+    header = grid.row(table.header)
+    for number, row in zip(rows, grid.rows(rows), strict=True):
+        if number < last and row != header and _is_other_header(body, row, header):
             raise UserError(
-                f"{place}: the row has more cells than the header. Quote any cell with '{sheet.delimiter}' in it."
+                f"{grid.place(number, table.span.start)}: another table seems to start here, with other headings. "
+                "Head its columns as the first table's, or describe each table in the layout's [[tables]]."
             )
-        is_begun = has_amounts or any(cell[:1].isdigit() for cell in row[1:2])
-        if is_begun and len(row) < needed and offset == len(rows) - 1 and sheet.ends_abruptly:
-            raise UserError(f"{place}: the file stops in the middle of a row, so it was cut short. Copy it again.")
-        rows[offset] = (row + [""] * width)[:width]
-    return rows
+        body.remarks += [(grid.place(number, column), row[column]) for column in table.span if row[column]]
+        if "insurer" in table.roles and (kind := table.banner_kind(row[table.roles["insurer"]])):
+            body.banners.append((number, kind))
+    if grid.transposed:  # its footers stand among the headings
+        notes = [each for each in table.headings if each.index not in body.numbers and not _holds_amounts(table, each)]
+        texts = [(each.index, cell) for each in notes for cell in grid.columns[each.index].to_pylist() if cell]
+        body.remarks += [(grid.place(table.header, column), tidy(cell)) for column, cell in texts]
+
+
+def _holds_amounts(table: Table, heading: Heading) -> bool:
+    return any(map(amounts.is_amount, table.grid.columns[heading.index][table.body.start :].to_pylist()))
+
+
+def _is_other_header(body: Body, row: list[str], header: list[str]) -> bool:
+    known = label_keys(header) | IS_FLOW.keys() | set(USUAL["period"])
+    periods = PeriodReader(row)
+    cells = [row[column] for column in body.numbers if row[column]]
+    is_led = any(row[column] for column in body.table.roles.values())
+    return any(label_key(cell) in known or periods.is_period(cell) for cell in cells) or (is_led and len(cells) > 1)
+
+
+def _refuse_misaligned_rows(body: Body) -> None:
+    """In a text file, a row of figures that is longer than the header, or cut short, has lost its alignment."""
+    table, grid = body.table, body.table.grid
+    if not grid.sheet.delimiter or not len(body.rows):
+        return
+    width = grid.lengths[table.top : table.body.start].max()
+    longer = body.rows[grid.lengths[body.rows] > width] if table.span.stop > width else []
+    for column in grid.columns[width:]:
+        filled = (
+            pc.indices_nonzero(pc.not_equal(pc.utf8_trim_whitespace(column.take(longer)), "")) if len(longer) else []
+        )
+        for position in filled:
+            number = longer[position.as_py()]
+            if any(map(amounts.is_amount, grid.row(number)[1:])):
+                raise UserError(
+                    f"{grid.place(number, 0)}: the row has more cells than the header. "
+                    f"Quote any cell with '{grid.sheet.delimiter}' in it."
+                )
+    last = grid.height - 1
+    needed = max([*body.numbers, *table.roles.values()]) + 1
+    if grid.sheet.ends_abruptly and last in table.body and grid.lengths[last] < needed:
+        row = grid.row(last)
+        if any(map(amounts.is_amount, row[1:])) or row[1][:1].isdigit():
+            raise UserError(
+                f"{grid.place(last, 0)}: the file stops in the middle of a row, so it was cut short. Copy it again."
+            )

@@ -1,81 +1,161 @@
 """Layouts: data files that say where a kind of file keeps its figures."""
 
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any
+import codecs
+import re
+from typing import Annotated, Any, Literal
 
-from solvigil import UserError, shipped
-from solvigil.config.toml import find_toml, read_toml, refuse_unknown
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from solvigil import shipped
+from solvigil.config.periods import compile_pattern
+from solvigil.config.toml import Table, find_toml, read_toml, refuse_unknown, validate
+from solvigil.config.words import WORDS
 from solvigil.returns.items import IS_FLOW
 
-BASES = ("ytd", "period", "year")
-FORMS = ("table", "sheet-per-insurer", "statistical-book")
-ROLES = ("insurer", "period", "line", "item", "value")
-_KINDS: dict[type, str] = {str: "text in quotes", dict: "a table", list: "a list"}
+ROLES = list(WORDS["headings"])
+AREA = re.compile(r"([A-Z]{1,3})([1-9]\d*):([A-Z]{1,3})([1-9]\d*)?")
 
-Sums = dict[str, str | list[str]]
+# What each `form` is short for.
+_FORMS: dict[str, dict[str, Any]] = {
+    "table": {},
+    "sheet-per-insurer": {"sheets_are": "insurer"},
+    "statistical-book": {"required": False, "misspellings": True, "states_unit": True},
+}
 
 
-@dataclass(frozen=True)
-class Layout:
-    name: str = ""
-    form: str = "table"
-    unit: float = 0
-    basis: str = ""
-    decimal: str = ""
-    encoding: str = ""
-    currency: str = ""
-    regime: str = ""
-    register: str = ""
+def _terms(given: Any) -> Any:
+    labels = [given] if isinstance(given, str) else given
+    if not (isinstance(labels, list) and labels and all(isinstance(label, str) for label in labels)):
+        raise ValueError('give each item a column or a list of columns, as in equity = "Total equity".')
+    return labels
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"'{name}' is not an encoding. Give one such as utf-8, cp1251 or cp949.") from None
+
+
+def _pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
+
+
+def _area(area: str) -> str:
+    if not AREA.fullmatch(area):
+        raise ValueError(f"'{area}' is not a range. Write it as A5:F40, or as A5:F to reach the last row.")
+    return area
+
+
+def _rows(given: Any) -> Any:
+    return [str(row) if type(row) is not int else f"${row}" for row in given] if isinstance(given, list) else given
+
+
+Sums = dict[str, Annotated[list[str], BeforeValidator(_terms)]]
+
+
+class Shape(Table):
+    """One kind of table. docs/layouts.md explains each key."""
+
+    # Where it is
     sheet: str = ""
+    tab: str = ""
+    title: str = ""
+    range: Annotated[str, AfterValidator(_area)] = ""
+    required: bool = True
+    transposed: bool = False
+    # Where each part of a figure's identity is
+    columns: dict[str, str] = Field(default_factory=dict)
+    across: list[Literal["item", "line", "period", ""]] = Field(default_factory=list)
+    sheets_are: Literal["", "insurer", "period", "line"] = ""
+    order: list[str] = Field(default_factory=list)
+    fill_down: bool = False
+    insurer: str = ""
     period: str = ""
     line: str = ""
     item: str = ""
-    columns: dict[str, str] = field(default_factory=dict)
-    items: Sums = field(default_factory=dict)
-    lines: dict[str, Sums] = field(default_factory=dict)
-    order: list[str] = field(default_factory=list)
+    items: Sums = Field(default_factory=dict)
+    lines: dict[str, Sums] = Field(default_factory=dict)
+    optional: list[str] = Field(default_factory=list)
+    misspellings: bool = False
+    # What is no figure
+    skip_rows: Annotated[list[str], BeforeValidator(_rows)] = Field(default_factory=list)
+    skip_classes: list[str] = Field(default_factory=list)
+    total_rows: list[str] = Field(default_factory=list)
+    total_class: str = ""
+    sums_are: Literal["", "totals", "parts"] = ""
+    banners: dict[str, Literal["insurer", "reinsurer"]] = Field(default_factory=dict)
+    blanks: list[str] = Field(default_factory=list)
+    # How amounts and periods are written
+    unit: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 0
+    states_unit: bool = False
+    decimal: Literal["", ".", ","] = ""
+    period_pattern: Annotated[str, AfterValidator(_pattern)] = ""
+    year_end: Annotated[int, Field(ge=1, le=12)] = 0
+
+    @property
+    def named_labels(self) -> list[str]:
+        """Those that its items are read from."""
+        sums = [self.items, *self.lines.values()]
+        return [signed(term)[1] for each in sums for terms in each.values() for term in terms]
+
+
+class Layout(Shape):
+    """A kind of file. Its keys for a table are those of its only kind of table, or else shared by its `tables`."""
+
+    basis: Literal["", "ytd", "period", "year"] = ""
+    encoding: Annotated[str, AfterValidator(_encoding)] = ""
+    currency: str = ""
+    regime: str = ""
+    register_file: str = Field(default="", alias="register")
     recognise: str = ""
-    title: str = ""
-    tables: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[Shape] = Field(default_factory=list)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _expand_form(cls, given: Any, handler: Any) -> Any:
+        if isinstance(given, dict) and "form" in given:
+            keys = dict(given)
+            form = str(keys.pop("form"))
+            if form not in _FORMS:
+                raise ValueError(f"form must be one of {', '.join(_FORMS)}, not '{form}'.")
+            given = _FORMS[form] | keys
+        return handler(given)
+
+    def shapes(self, answers: dict[str, Any]) -> list[Shape]:
+        """Each kind of table with all its keys. `answers` come from the user, and overrule the layout."""
+        shared = Shape.model_construct(**{key: getattr(self, key) for key in Shape.model_fields})
+        answers = {key: value for key, value in answers.items() if key in Shape.model_fields}
+        shapes = []
+        for table in self.tables or [Shape()]:
+            own = {key: getattr(table, key) for key in table.model_fields_set}
+            shapes.append(shared.replace(**own | {"columns": self.columns | table.columns} | answers))
+        return shapes
 
 
-def read(name: str, beside: Path | None = None) -> Layout:
-    path = find_toml(name, "layouts", beside)
-    table, blank = read_toml(path), Layout()
-    refuse_unknown(table, [each.name for each in fields(Layout) if each.name != "name"], path)
-    for key, value in table.items():
-        if not (
-            type(value) in (int, float) and value > 0 if key == "unit" else type(value) is type(getattr(blank, key))
-        ):
-            wanted = _KINDS.get(type(getattr(blank, key)), "a number over 0")
-            raise UserError(f"{path}: {key} must be {wanted}, not {value!r}.")
-    if "register" in table:
-        table["register"] = str(path.parent / table["register"])
-    if table.get("regime", "").endswith(".toml"):
-        table["regime"] = str((path.parent / table["regime"]).resolve())
-    layout = Layout(name=name if path.stem == name else str(path.resolve()), **table)
-    refuse_unknown([layout.form], FORMS, f"{path}, form")
-    refuse_unknown(filter(None, [layout.basis]), BASES, f"{path}, basis")
-    refuse_unknown(filter(None, [layout.decimal]), ".,", f"{path}, decimal")
-    refuse_unknown(layout.columns, ROLES, f"{path}, [columns]")
-    refuse_unknown(filter(None, [layout.item, *layout.order, *(t.get("item") for t in layout.tables)]), IS_FLOW, path)
-    for sums in [layout.items, *layout.lines.values(), *(each.get("items", {}) for each in layout.tables)]:
-        if not isinstance(sums, dict) or not all(terms(value) for value in sums.values()):
-            raise UserError(f'{path}: give each item a column or a list of columns, as in equity = "Total equity".')
-        refuse_unknown(sums, IS_FLOW, path)
-    return layout
+def signed(term: str) -> tuple[int, str]:
+    """A leading minus subtracts."""
+    return (-1, term[1:]) if term.startswith("-") else (1, term)
 
 
-def terms(value: Any) -> list[tuple[int, str]]:
-    """A sum's columns with their signs. A leading minus subtracts."""
-    labels = value if isinstance(value, list) else [value]
-    if not all(isinstance(label, str) for label in labels):
-        return []
-    return [(-1, label[1:]) if label.startswith("-") else (1, label) for label in labels]
+def read(name: str) -> tuple[str, Layout]:
+    """A layout's name, which is its full path unless it is a shipped one, and the layout."""
+    path = find_toml(name, "layouts")
+    layout = validate(Layout, read_toml(path), path)
+    for shape in layout.shapes({}):
+        refuse_unknown(shape.columns, ROLES, f"{path}, [columns]")
+        summed = [item for sums in (shape.items, *shape.lines.values()) for item in sums]
+        single = [signed(item)[1] for item in (shape.item, *shape.order) if item]
+        refuse_unknown([*single, *summed], IS_FLOW, path)
+    if layout.register_file:
+        layout = layout.replace(register_file=str(path.parent / layout.register_file))
+    if layout.regime.endswith(".toml"):
+        layout = layout.replace(regime=str((path.parent / layout.regime).resolve()))
+    return name if path.stem == name else str(path.resolve()), layout
 
 
-def self_describing() -> list[Layout]:
+def self_describing() -> list[tuple[str, Layout]]:
     """The shipped layouts that can tell their own files by content."""
     layouts = [read(path.stem) for path in sorted((shipped("data") / "layouts").glob("*.toml"))]
-    return [layout for layout in layouts if layout.recognise]
+    return [(name, layout) for name, layout in layouts if layout.recognise]

@@ -1,52 +1,56 @@
-"""A workbook with a sheet for each insurer, a row for each period, and no header."""
+"""Sheets with no header: a row for each period of a separate list, and a column for each item of the layout."""
 
-from functools import partial
+import numpy as np
+import pyarrow as pa
 
 from solvigil import UserError
-from solvigil.config.quarters import PeriodReader
-from solvigil.returns.items import line_key, tidy
-from solvigil.returns.readers import amounts
-from solvigil.returns.readers.batch import Batch
-from solvigil.returns.readers.layout import Layout
-from solvigil.returns.readers.sheets import File, Sheet
+from solvigil.config.periods import PeriodReader
+from solvigil.returns.items import tidy
+from solvigil.returns.options import Question
+from solvigil.returns.readers import amounts, dating
+from solvigil.returns.readers.grid import Grid
+from solvigil.returns.readers.headers import Table
+from solvigil.returns.readers.headings import Heading
+from solvigil.returns.readers.layout import Shape, signed
+from solvigil.returns.readers.sheet import column_letter
+from solvigil.returns.readers.sheets import File
 
 
-def _periods(file: File) -> list[int]:
+def listed_periods(file: File | None, returns: str) -> list[str]:
+    if file is None:
+        message = f"The rows of {returns} carry no periods. Name the file that lists them with --periods."
+        raise Question(message, option="periods")
     sheet = file.sheets()[0]
-    cells = [(n, column, cell) for n, row in enumerate(sheet.rows) for column, cell in enumerate(row) if tidy(cell)]
-    reader, periods = PeriodReader(cell for *_, cell in cells), []
-    for row, column, cell in cells:
-        try:
-            periods.append(reader.read(cell)[0])
-        except ValueError as error:
-            if periods:  # anything before the first period is a heading
-                raise UserError(f"{sheet.place(row, column)}: {error}") from None
-    return periods
+    rows = enumerate(sheet.cells.rows)
+    cells = [(sheet.place(n, column), tidy(cell)) for n, row in rows for column, cell in enumerate(row) if tidy(cell)]
+    reader = PeriodReader((cell for _, cell in cells), is_strict=True)
+    while cells and not reader.is_period(cells[0][1]):
+        del cells[0]  # a heading
+    for place, cell in cells:
+        dating.read_period(reader, cell, place)
+    return [cell for _, cell in cells]
 
 
-def read_study(sheets: list[Sheet], layout: Layout, labels: File | None, batch: Batch) -> None:
-    if labels is None:
-        raise UserError(f"The rows of {sheets[0].file} carry no periods. Name the file that lists them with --periods.")
-    periods, width = _periods(labels), len(layout.order)
-    batch.written.add("quarter")
-    for sheet in sheets:
-        filled = [number for number, row in enumerate(sheet.rows) if any(map(amounts.is_amount, row))]
-        if not filled:
-            batch.notes.append(f"ignored sheet with no figures: {sheet.name}")
-            continue
-        # Rows are matched to periods by position, so the count must leave no doubt.
-        start = filled[-1] + 1 - len(periods)
-        if start not in (0, filled[0]) or len(sheet.rows[0]) != width:
-            raise UserError(
-                f"{sheet.prefix} has {filled[-1] + 1} rows of {len(sheet.rows[0])} columns, but {labels.name} lists "
-                f"{len(periods)} periods and the layout {width} items. Give each period a row, of zeros if not filed."
-            )
-        numbers = range(start, start + len(periods))
-        columns = [[sheet.rows[number][index] for number in numbers] for index in range(width)]
-        mark = layout.decimal or amounts.decimal_mark(columns, sheet.delimiter)
-        for index, item in enumerate(layout.order):
-            places = list(map(partial(sheet.place, column=index), numbers))
-            values = [
-                value * (layout.unit or 1) for value in amounts.parse_column(columns[index], mark, places.__getitem__)
-            ]
-            batch.add(tidy(sheet.name), periods, line_key(layout.line), item, values, places)
+def unheaded_table(grid: Grid, shape: Shape, periods: list[str]) -> Table | None:
+    """The sheet as an ordinary table, with the periods as a further column. None if it has no figures."""
+    rows = grid.rows(range(grid.height))
+    filled = [number for number, row in enumerate(rows) if any(map(amounts.is_amount, row))]
+    if not filled:
+        return None
+    # Rows are matched to periods by position, so the count must leave no doubt.
+    start, width = filled[-1] + 1 - len(periods), len(shape.order)
+    if start not in (0, filled[0]) or len(grid.columns) != width:
+        raise UserError(
+            f"{grid.sheet.prefix} has {filled[-1] + 1} rows of {len(grid.columns)} columns, for {len(periods)} periods "
+            f"in the list and {width} items in the layout. Give each period a row, of zeros if not filed."
+        )
+    labels = [""] * start + periods + [""] * (grid.height - filled[-1] - 1)
+    is_number = np.column_stack([grid.is_number, np.zeros(grid.height, bool)])
+    dated = Grid(grid.sheet, [*grid.columns, pa.array(labels)], is_number, grid.lengths, [])
+    terms = {index: signed(item) for index, item in enumerate(shape.order) if item}
+    items = {item: [f"{'-' if sign < 0 else ''}${column_letter(index)}"] for index, (sign, item) in terms.items()}
+    table = Table(dated, shape.replace(items=items), start, range(width + 1), {"period": width}, start)
+    table.body = range(start, grid.height)
+    table.headings = [Heading(index, column_letter(index), ("",)) for index in range(width)]
+    table.titles = [cell for row in rows[:start] for cell in row if cell]
+    return table

@@ -1,168 +1,181 @@
-"""Tables with a header and a row for each insurer: wide, long, or with a column for each class."""
+"""From a table's panel to figures. Sums, signs, lines and totals mean the same here, whatever the table's shape."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from solvigil import UserError
-from solvigil.returns.items import IS_FLOW, label_key, line_key, tidy
-from solvigil.returns.readers import amounts
-from solvigil.returns.readers.batch import Batch
-from solvigil.returns.readers.body import Body, read_body
-from solvigil.returns.readers.layout import Layout, terms
-from solvigil.returns.readers.sheets import HEADER_ROWS, Sheet
+from solvigil.config.periods import PeriodReader
+from solvigil.returns.items import IS_FLOW, TOTAL, line_key, tidy
+from solvigil.returns.readers import amounts, dating, headings, labels, totals
+from solvigil.returns.readers.batch import Batch, ErrorCell, PrintedTotal, Records
+from solvigil.returns.readers.body import filled_down
+from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.numbers import Holds
+from solvigil.returns.readers.panel import Panel, Series, refuse_text
+from solvigil.returns.register import Register
 
-USUAL_LABELS = {
-    "insurer": ["insurer", "company", "insurer_name", "company_name", "name"],
-    "period": ["period", "quarter", "date", "year"],
-    "line": ["line", "class", "line_of_business"],
-    "item": ["item"],
-    "value": ["value", "amount"],
-}
+_MOST_NAMELESS = 1000
 
 
-@dataclass(frozen=True)
-class Measure:
-    """A column of figures, or a signed sum of columns. Without a line or an item, each row gives its own."""
+def add_figures(panel: Panel, rank: int, register: Register, batch: Batch) -> None:
+    """`rank` is the place of the table's shape in the layout."""
+    table, shape = panel.body.table, panel.body.table.shape
+    if "insurer" not in table.roles:
+        panel = replace(panel, names=Coded.constant(tidy(shape.insurer), len(panel.firsts)))
+    stated = [*panel.periods.labels, *(band.period for band in panel.body.bands), shape.period]
+    reader = PeriodReader(stated, shape.period_pattern, is_strict=True)
+    is_dated = panel.periods.where(reader.is_period) | ("period" not in table.roles)
+    # A total often leaves its period out, and has that of the rows above.
+    dated = replace(panel, periods=filled_down(panel.periods, is_dated))
+    is_total = totals.total_rows(dated, _is_labelled_total(panel, is_dated), register, batch)
+    _refuse_incomplete(panel, reader, ~is_total, is_dated)
+    batch.list_under("total rows left out", [name or "one with no name" for name in panel.names.take(is_total).labels])
+    if is_total.all():
+        return
+    lines = totals.class_names(panel, ~is_total, batch)
+    _note_kinds(panel, is_total, batch)
 
-    line: str | None
-    item: str | None
-    terms: list[tuple[int, int]]
+    kept = np.flatnonzero(~is_total)
+    names = panel.names.take(kept)
+    records: dict[str, Records] = {}
+    checks = _checked_totals(dated, is_total, is_dated)
+    for series in panel.series:
+        band = series.band
+        if band.period not in records:
+            label = band.period or shape.period
+            periods = panel.periods.take(kept) if "period" in table.roles else Coded.constant(label, len(kept))
+            place = partial(_period_place, panel, series, kept)
+            months, written = dating.last_months(periods, names, reader, place, shape, register, batch)
+            records[band.period] = Records(names, months, written, rank)
+        line = _lines(panel, series, lines, kept)
+        is_figure = line.where(bool)
+        if is_figure.any():
+            refuse_text(panel, series, np.bincount(kept[is_figure], minlength=len(is_total)) > 0)
+            _add_series(panel, series, kept, records[band.period], line, checks, batch)
 
 
-def find_header(sheet: Sheet, layout: Layout) -> tuple[int, dict[str, int]] | None:
-    """The first row that names the insurer and period columns, and the column of each role."""
-    for number, row in enumerate(sheet.rows[:HEADER_ROWS]):
-        labels, roles = [label_key(cell) for cell in row], {}
-        for role, usual in USUAL_LABELS.items():
-            wanted = [label_key(layout.columns[role])] if role in layout.columns else usual
-            if found := [labels.index(label) for label in wanted if label in labels]:
-                roles[role] = found[0]
-        if "insurer" in roles and ("period" in roles or layout.period) and set(layout.columns) <= set(roles):
-            if "period" in roles and labels[roles["period"]] == "quarter" and "year" in labels:
-                roles["year"] = labels.index("year")
-            return number, roles
-    return None
+def _period_place(panel: Panel, series: Series, kept: np.ndarray, position: int) -> str:
+    table = panel.body.table
+    if "period" in table.roles:
+        return panel.place(kept[position], "period")
+    return table.grid.place(table.header, series.terms[0].column) if series.band.period else table.place
 
 
-def _misspelt(label: str, wanted: str) -> bool:
-    """Alike word by word, which keeps "quoted" apart from "unquoted"."""
-    words, others = label.split("_"), wanted.split("_")
-    return len(words) == len(others) and all(
-        a[:2] == b[:2] and SequenceMatcher(None, a, b).ratio() >= 0.8 for a, b in zip(words, others, strict=True)
-    )
+def _is_labelled_total(panel: Panel, is_dated: np.ndarray) -> np.ndarray:
+    body, named = panel.body, panel.body.table.shape.total_rows
+    body.found.update(each for each in named if any(headings.fits(name, each) for name in panel.names.labels))
+    is_total = panel.names.where(lambda name: labels.is_total(name) or any(headings.fits(name, each) for each in named))
+    is_total |= ~is_dated & panel.periods.where(labels.says_total)
+    nameless = np.flatnonzero(panel.names.where(lambda name: not name))[:_MOST_NAMELESS]
+    for record, row in zip(nameless, body.table.grid.rows(panel.rows[nameless]), strict=False):
+        others = [cell for column, cell in enumerate(row) if column != body.table.roles.get("item")]
+        has_no_period = "period" in body.table.roles and not panel.periods.at(record)
+        is_total[record] |= has_no_period or any(map(labels.says_total, others))
+    return is_total
 
 
-def _measures(sheet: Sheet, header: int, roles: dict[str, int], layout: Layout, batch: Batch) -> list[Measure]:
-    row = sheet.rows[header]
-    labels = {index: key for index, cell in enumerate(row) if (key := label_key(cell)) and index not in roles.values()}
-    book = layout.form == "statistical-book"
+def _refuse_incomplete(panel: Panel, reader: PeriodReader, is_figure: np.ndarray, is_dated: np.ndarray) -> None:
+    if (nameless := is_figure & panel.names.where(lambda name: not name or amounts.is_error(name))).any():
+        raise UserError(
+            f"{panel.place(int(nameless.argmax()), 'insurer')}: these figures have no insurer. Fill in the name or, "
+            "if it is the one above, add fill_down = true to the layout."
+        )
+    if (undated := is_figure & ~is_dated).any():
+        record = int(undated.argmax())
+        dating.read_period(reader, panel.periods.at(record), panel.place(record, "period"))
 
-    def column(label: str) -> int:
-        wanted = label_key(label)
-        found = [index for index, key in labels.items() if key == wanted]
-        found = [index for index in found if tidy(row[index]) == tidy(label)] or found
-        if book and not found:
-            found = [index for index, key in labels.items() if _misspelt(key, wanted)]
-        if len(found) != 1:
-            fault = "more than one column" if found else "no column"
-            raise UserError(f"{sheet.place(header, 0)}: the header has {fault} '{label}'. Mend the file or the layout.")
-        return found[0]
 
-    own_line = line_key(layout.line) if layout.line or "line" not in roles else None
-    if "value" in roles and ("item" in roles or layout.item):
-        measures = [Measure(own_line, layout.item or None, [(1, roles["value"])])]
-    elif layout.item:
-        measures = [
-            Measure(line_key(key), layout.item, [(1, i)]) for i, key in labels.items() if "%" not in str(row[i])
-        ]
+def _lines(panel: Panel, series: Series, lines: dict[str, str | None], kept: np.ndarray) -> Coded:
+    """Each record's line, or "" where its class is left out. A balance belongs to the whole company."""
+    fixed = series.measure.line or ("" if series.band.line else panel.body.table.shape.line)
+    if fixed or series.band.line or panel.lines.labels == [""]:
+        line = Coded.constant(line_key(fixed) if fixed else lines[series.band.line] or "", len(kept))
     else:
-        stated = [(own_line, layout.items), *((line_key(line), sums) for line, sums in layout.lines.items())]
-        measures = [
-            Measure(line, item, [(sign, column(label)) for sign, label in terms(value)])
-            for line, sums in stated
-            for item, value in sums.items()
+        line = panel.lines.take(kept).map(lambda label: lines[label] or "")
+    return line if IS_FLOW[series.measure.item] else line.map(lambda each: each and TOTAL)
+
+
+def _note_kinds(panel: Panel, is_total: np.ndarray, batch: Batch) -> None:
+    """A banner gives the kind of the insurers under it, down to the next banner or total."""
+    rows, table = panel.rows, panel.body.table
+    titled = [(-1, kind) for title in table.titles if (kind := table.banner_kind(title))]
+    banners = [*titled[-1:], *panel.body.banners]
+    ends = np.sort([*rows[is_total], *(row for row, _ in banners), table.grid.height])
+    for start, kind in banners:
+        is_under = (rows > start) & (rows < ends[np.searchsorted(ends, start, "right")])
+        for name in panel.names.take(is_under).labels:
+            batch.kinds.setdefault(name, kind)
+
+
+def _checked_totals(panel: Panel, is_total: np.ndarray, is_dated: np.ndarray) -> list[tuple[int, list[np.ndarray]]]:
+    """Each row labelled plainly as a total, and what it may close: its own section, or every row above it."""
+    table = panel.body.table
+    is_checked = is_total & is_dated & panel.names.where(labels.is_bare_total)
+    if table.grid.transposed or not is_checked.any():  # a transposed table runs over several sheets
+        return []
+    rows, checks = panel.rows, []
+    for records in totals.groups(panel):
+        for total in records[is_checked[records]]:
+            above = records[records < total]
+            parts = above[~is_total[above]]
+            if len(parts):
+                breaks = [*rows[above[is_total[above]]], *(row for row, _ in panel.body.banners)]
+                start = max((row for row in breaks if row < rows[parts[-1]]), default=-1)
+                checks.append((total, [parts[rows[parts] > start], parts]))
+    return checks
+
+
+def _add_series(
+    panel: Panel,
+    series: Series,
+    kept: np.ndarray,
+    records: Records,
+    line: Coded,
+    checks: list[tuple[int, list[np.ndarray]]],
+    batch: Batch,
+) -> None:
+    grid, item = panel.body.table.grid, series.measure.item
+    values = series.printed if np.all(series.unit == 1) else series.printed * series.unit
+    is_figure = line.where(bool)
+    is_whole = len(kept) == len(values) and is_figure.all()
+    figures = values if is_whole else np.where(is_figure, values[kept], np.nan)
+    batch.add(records, line, item, figures, *_sources(panel, series, kept))
+
+    for total, choices in checks:
+        position = np.searchsorted(kept, choices[0][-1])
+        if is_figure[position] and not np.isnan(values[total]):
+            parts = min(
+                (float(np.nansum(values[each])) for each in choices), key=lambda each: abs(each - values[total])
+            )
+            start, rest = _sources(panel, series, np.array([total]))
+            key = int(records.months[position]) // 3, line.at(position), item
+            batch.totals.append(PrintedTotal(None, *key, float(values[total]), parts, start + rest[0].as_py()))
+    for term in series.terms:
+        for position in np.flatnonzero(is_figure & (panel.holds(term)[kept] == Holds.ERROR)):
+            row = panel.body.rows[term.positions[kept[position]]]
+            figure = records.names.at(position), int(records.months[position]) // 3, line.at(position), item
+            batch.errors.append(
+                ErrorCell(*figure, grid.columns[term.column][row].as_py(), grid.place(row, term.column))
+            )
+
+
+def _sources(panel: Panel, series: Series, records: np.ndarray) -> tuple[str, pa.Array]:
+    """Each figure's cells, as a start that all share and the rest."""
+    grid = panel.body.table.grid
+    pieces: list[str | pa.Array] = []
+    for term in series.terms:
+        row = grid.row_names.take(panel.body.rows[term.positions[records]])
+        column = grid.column_name(term.column)
+        pieces += [
+            "-" if term.sign < 0 else "+" if pieces else "",
+            *((row, column) if grid.transposed else (column, row)),
         ]
-        taken = {index for measure in measures for _, index in measure.terms}
-        measures += [
-            Measure(own_line, key, [(1, index)])
-            for index, key in labels.items()
-            if key in IS_FLOW and key not in layout.items and index not in taken and not book
-        ]
-    used = {index for measure in measures for _, index in measure.terms}
-    if (ignored := [tidy(row[index]) for index in labels if index not in used]) and not book:
-        batch.notes.append(f"ignored columns: {', '.join(ignored)}")
-    if not measures:
-        raise UserError(
-            f"{sheet.place(header, 0)}: no column is a known item (found {', '.join(ignored[:8]) or 'none'}). "
-            "Use names such as gross_written_premium, or describe the table with --layout."
-        )
-    return measures
-
-
-def _items_of(cells: Sequence[Any], layout: Layout, batch: Batch) -> list[str]:
-    """A long table's item on each row, or "" where it is not known."""
-    renamed = {label_key(label): item for item, label in layout.items.items() if isinstance(label, str)}
-    known = {cell: renamed.get(key := label_key(cell), key if key in IS_FLOW else "") for cell in set(cells)}
-    if ignored := sorted(tidy(cell) for cell, item in known.items() if not item and tidy(cell)):
-        batch.notes.append(f"ignored items: {', '.join(ignored)}")
-    return [known[cell] for cell in cells]
-
-
-def read_table(sheet: Sheet, layout: Layout, batch: Batch) -> bool:
-    """Add a sheet's figures to the batch. False if it has no such table."""
-    if not (found := find_header(sheet, layout)):
-        return False
-    header, roles = found
-    measures = _measures(sheet, header, roles, layout, batch)
-    used = sorted({index for measure in measures for _, index in measure.terms})
-    body = read_body(sheet, header, roles, used, layout, batch)
-    unit = _unit(sheet, body, layout, batch)
-
-    items = _items_of(body.column(roles["item"]), layout, batch) if measures[0].item is None else []
-    cells = {index: body.column(index) for index in used}
-    if items:
-        cells = {
-            index: [cell if item else "" for cell, item in zip(cells[index], items, strict=True)] for index in used
-        }
-    lines = body.column(roles["line"]) if "line" in roles else []
-    keys = {cell: line_key(cell) for cell in set(lines)}
-    lines = [keys[cell] for cell in lines]
-    mark = layout.decimal or amounts.decimal_mark(list(cells.values()), sheet.delimiter)
-    values = {i: np.array(amounts.parse_column(cells[i], mark, partial(body.place, column=i))) for i in used}
-
-    names, quarters = pa.array(body.names, pa.string()), pa.array(body.quarters, pa.int32())
-    for measure in measures:
-        # A sum with a blank part is blank: missing is never zero.
-        parts = [sign * values[index] for sign, index in measure.terms]
-        amount = unit * (parts[0] if len(parts) == 1 and measure.terms[0][0] > 0 else np.sum(parts, axis=0) + 0.0)
-        line, item = measure.line or lines, measure.item or items
-        sources = _sources(sheet, body, measure)
-        batch.add(names, quarters, line, item, np.where(body.is_total, np.nan, amount), sources)
-        for total in body.printed_totals(line, item, amount, sources):
-            batch.check(total)
-    return True
-
-
-def _unit(sheet: Sheet, body: Body, layout: Layout, batch: Batch) -> float:
-    stated = amounts.stated_unit(body.remarks)
-    if stated and layout.unit and stated != layout.unit and layout.form == "table":
-        raise UserError(
-            f"{sheet.file} says its unit is {stated:,.0f}, and the layout says {layout.unit:,.0f}. Mend one."
-        )
-    if stated and not layout.unit and layout.form == "table":
-        batch.notes.append(f"amounts multiplied by {stated:,.0f}, as the file's title or footer says")
-    return stated or layout.unit or 1
-
-
-def _sources(sheet: Sheet, body: Body, measure: Measure) -> pa.Array:
-    pieces: list[Any] = [sheet.prefix]
-    for position, (sign, index) in enumerate(measure.terms):
-        pieces += ["-" if sign < 0 else "+" if position else "", *body.cell_names(index)]
-    return pc.binary_join_element_wise(*pieces, "")
+    start = grid.sheet.prefix
+    while isinstance(pieces[0], str):
+        start += pieces.pop(0)
+    rest = pieces[0] if len(pieces) == 1 else pc.binary_join_element_wise(*pieces, "")
+    return start, rest

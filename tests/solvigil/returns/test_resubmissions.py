@@ -87,7 +87,7 @@ def test_two_currencies_are_asked_about(home):
 
 def test_a_stated_basis_is_never_overruled(home):
     receipt = put(home, "insurer,period,net_profit\nAsh,2022Q4,3\nAsh,2023Q4,4\n", basis="period")
-    assert receipt.load.basis == "period" and "look for whole years" in str(receipt)
+    assert receipt.load.basis == "period" and "look like whole years" in str(receipt)
 
 
 def spoil(path, how):

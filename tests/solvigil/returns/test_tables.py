@@ -130,10 +130,10 @@ def test_a_bad_file_is_refused_with_its_cause_and_leaves_no_trace(home, case):
 @pytest.mark.parametrize(
     ("limit", "cause"),
     [
-        ("readers.sheets.MAX_FILE_BYTES", "MB"),
-        ("readers.sheets.MAX_UNPACKED_BYTES", "unpacks"),
-        ("readers.sheets.MAX_CELLS", "cells"),
-        ("examine.MAX_INSURERS", "insurers"),
+        ("readers.limits.MAX_FILE_BYTES", "MB"),
+        ("readers.limits.MAX_UNPACKED_BYTES", "unpacks"),
+        ("readers.limits.MAX_CELLS", "cells"),
+        ("readers.limits.MAX_INSURERS", "insurers"),
     ],
 )
 def test_limits(home, monkeypatch, limit, cause):
@@ -164,7 +164,11 @@ def test_a_layout_renames_scales_and_sums(home, tmp_path):
         ["A", "total", 6000, "returns.csv!C2-D2"],
         ["B", "medical", 3000, "returns.csv!E3"],
     ]
-    assert receipt.notes == ["ignored columns: Staff"]
+    assert receipt.notes == [
+        "ignored columns: Staff",
+        "amounts multiplied by 1,000, as given",
+        "flows read as whole years",
+    ]
 
 
 def test_a_layouts_mistake_is_named(home, tmp_path):
