@@ -6,6 +6,8 @@ sources:
         description: One row with the quarter, method, line and regime of this run.
       - name: figures
         description: The standing version of every figure loaded, for all periods.
+      - name: error_cells
+        description: Cells that hold a spreadsheet's error, for figures that no later load gave.
       - name: printed_totals
         description: Totals printed in the files, beside the sum of the rows that they close.
       - name: calendar

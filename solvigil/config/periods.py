@@ -53,9 +53,10 @@ _FIELDS = {
 class TwoReadings(ValueError):
     """A label that one of `patterns` would settle."""
 
-    def __init__(self, message: str, patterns: list[str]) -> None:
+    def __init__(self, message: str, patterns: list[str], quarter: int | None = None) -> None:
         super().__init__(message)
         self.patterns = patterns
+        self.quarter = quarter  # if both readings fall in one
 
 
 @dataclass(frozen=True)
@@ -127,14 +128,12 @@ class PeriodReader:
         self._pattern = compile_pattern(pattern) if pattern else None
 
     def quarter(self, cell: Any) -> int:
-        match = _EITHER_ORDER.fullmatch(_text(cell))
-        if (
-            match
-            and all(1 <= int(match[n]) <= 12 for n in (1, 3))
-            and (int(match[1]) - 1) // 3 == (int(match[3]) - 1) // 3
-        ):
-            cell = f"{match[1]}.{match[3]}.{match[4]}"  # either order gives the same quarter
-        period = self.read(cell)
+        try:
+            period = self.read(cell)
+        except TwoReadings as doubt:
+            if doubt.quarter is None:
+                raise
+            return doubt.quarter
         if period.needs_year_end:
             raise ValueError(f"'{cell}' is in a fiscal year. Write the calendar quarter in which it ends, as 2023Q1.")
         return period.last_month() // 3
@@ -151,7 +150,8 @@ class PeriodReader:
         try:
             return self._read(_text(cell))
         except TwoReadings as doubt:
-            raise TwoReadings(f"'{cell}' could be {doubt}. Write it as 2023Q4 or 2023-12-31.", doubt.patterns) from None
+            message = f"'{cell}' could be {doubt}. Write it as 2023Q4 or 2023-12-31."
+            raise TwoReadings(message, doubt.patterns, doubt.quarter) from None
         except ValueError:
             raise ValueError(f"'{cell}' is not a period. Write it as 2023Q4, 2023 or 2023-12-31.") from None
 
@@ -211,7 +211,8 @@ class PeriodReader:
         readings = [_date(year, *order) for order in possible]
         if len({reading.month for reading in readings}) > 1:
             patterns = [mark.join(("{day}", "{month}", "{year}")), mark.join(("{month}", "{day}", "{year}"))]
-            raise TwoReadings("day/month or month/day", patterns)
+            one, other = (reading.last_month() // 3 for reading in readings)
+            raise TwoReadings("day/month or month/day", patterns, one if one == other else None)
         return readings[0]
 
 

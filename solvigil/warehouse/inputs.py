@@ -48,6 +48,8 @@ def write(connection: Connection, plan: Plan) -> None:
         database.insert(connection, f"inputs.{table}", columns, rows[table])
     connection.execute("create or replace view inputs.figures as select * from main.figures")
     connection.execute(f"""
+        create or replace table inputs.error_cells as {figures.standing_errors(plan.home, plan.loads)};
+
         create or replace table inputs.printed_totals as
         select insurer, quarter, line, item, printed, parts, source
         from ({figures.stored(plan.home, plan.loads, "totals")}) left join names using (filed_as)

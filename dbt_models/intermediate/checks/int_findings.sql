@@ -14,6 +14,8 @@ with findings as (
     union all
     select * from {{ ref('check_filing') }}
     union all
+    select * from {{ ref('check_error_cells') }}
+    union all
     select * from {{ ref('check_names') }}
     union all
     select * from {{ ref('check_decisions') }}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -100,7 +101,7 @@ def _skip_rows(body: Body) -> None:
             row_names = body.table.grid.row_names.take(body.rows)
             fitting = pc.equal(row_names, headings.address(label)).to_numpy(zero_copy_only=False)
         else:
-            fits = [coded.where(lambda text, label=label: headings.fits(text, label)) for coded in body.keys.values()]
+            fits = [coded.where(partial(headings.fits, pattern=label)) for coded in body.keys.values()]
             fitting = np.any(fits, axis=0)
         if fitting.any():
             body.found.add(label)

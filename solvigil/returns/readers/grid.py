@@ -52,7 +52,7 @@ class Coded:
         positions = zip(*np.divmod(pairs, max(len(other.labels), 1)), strict=True)
         return Coded(codes.astype(np.int32), [(self.labels[one], other.labels[two]) for one, two in positions])
 
-    def at(self, position: int) -> Any:
+    def at(self, position: int | np.integer) -> Any:
         return self.labels[self.codes[position]]
 
     def to_arrow(self) -> pa.Array:

@@ -113,7 +113,7 @@ def _spans(row: list[str], shape: Shape, columns: range) -> list[range]:
 
 def _roles(grid: Grid, row: list[str], span: range, shape: Shape) -> dict[str, int]:
     columns = {label_key(row[index]): index for index in reversed(span)}
-    roles = {}
+    roles: dict[str, int] = {}
     for role in USUAL:
         label = shape.columns.get(role)
         if label == "":

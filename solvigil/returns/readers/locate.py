@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from solvigil import UserError
 from solvigil.config import quarters
@@ -93,11 +94,7 @@ class Locator:
         for sheet in sheets:
             if phrases and not _is_titled(self._sentences_on(sheet), phrases):
                 continue
-            own = (
-                shape.replace(**{shape.sheets_are: sheet.name or sheet.file.rsplit(".")[0]})
-                if shape.sheets_are
-                else shape
-            )
+            own = _named_by_tab(shape, sheet)
             grid = self._grid(sheet, shape.transposed)
             tables = list(filter(None, [study.unheaded_table(grid, own, listed)])) if listed else find_tables(grid, own)
             tables = [table for table in tables if _is_titled(table.titles, phrases)]
@@ -117,6 +114,13 @@ class Locator:
         if (sheet, transposed) not in self._grids:
             self._grids[sheet, transposed] = self._grid(sheet, False).turned() if transposed else Grid.of(sheet)
         return self._grids[sheet, transposed]
+
+
+def _named_by_tab(shape: Shape, sheet: Sheet) -> Shape:
+    """A text file has no tab, so its own name serves."""
+    if not shape.sheets_are:
+        return shape
+    return shape.model_copy(update={shape.sheets_are: sheet.name or Path(sheet.file).stem})
 
 
 def _is_titled(texts: list[str], phrases: list[str]) -> bool:

@@ -1,6 +1,8 @@
 """A table of any shape as one panel: a record for each insurer's row, by a band for each period or class across."""
 
 from dataclasses import dataclass
+from functools import partial
+from operator import contains
 
 import numpy as np
 
@@ -118,7 +120,7 @@ def _pivot(body: Body, *keys: Coded) -> tuple[np.ndarray, dict[str, np.ndarray]]
     first_of_return = np.unique(returns[firsts], return_index=True)[1][returns[firsts]]
     positions = {}
     for label in spellings:
-        rows = np.flatnonzero(same_item.where(lambda labels, label=label: label in labels))
+        rows = np.flatnonzero(items.where(partial(contains, spellings[label])))
         own = np.full(len(firsts), ABSENT)
         own[record_of[records[rows]]] = rows
         # A repeated row completes its sums from the first, so that two values for a figure come to light.

@@ -72,9 +72,9 @@ def _candidates(
                 for position, start in _runs(probe[ordered], slack[::step], is_wanted[::step]):
                     if position - start >= (1 if hinted else 2):
                         yield ordered[position], ordered[start:position]
-            for position in np.flatnonzero(is_wanted & (np.abs(probe[parts].sum() - 2 * probe[parts]) <= slack)):
-                if len(parts) > 2:
-                    yield parts[position], np.delete(parts, position)
+            is_half = np.abs(probe[parts].sum() - 2 * probe[parts]) <= slack
+            for half in np.flatnonzero(is_wanted & is_half & (len(parts) > 2)):
+                yield parts[half], np.delete(parts, half)
 
 
 def _runs(amounts: np.ndarray, slack: np.ndarray, is_wanted: np.ndarray) -> Iterator[tuple[int, int]]:
@@ -85,7 +85,7 @@ def _runs(amounts: np.ndarray, slack: np.ndarray, is_wanted: np.ndarray) -> Iter
     high = np.searchsorted(before[order], before - amounts + slack, "right")
     for position in np.flatnonzero(is_wanted & (high > low)):
         for start in np.sort(order[low[position] : high[position]])[:5]:
-            yield position, start
+            yield int(position), start
 
 
 def _weigh(row: int, total: np.ndarray, parts: np.ndarray, is_hinted: bool, is_whole: bool) -> Sum | None:

@@ -166,11 +166,12 @@ def _by_class(
     leading = [lines[panel.lines.at(record)] for record in records[returns[records] == fullest[0]]]
     members = [line for line in dict.fromkeys([*leading, *members]) if line in members]
     slots = np.unique(returns[records], return_inverse=True)[1]
-    own: Coded = panel.lines.take(records)
+    own = panel.lines.take(records)
     blocks: dict[tuple[str, str], np.ndarray] = {}
     for series in panel.series:
         if IS_FLOW[series.measure.item] and not series.measure.line:
-            classes = own.map(lambda label, band=series.band: lines[band.line or label])
+            classes = Coded.constant(series.band.line, len(records)) if series.band.line else own
+            classes = classes.map(lines.get)
             rows = np.array([members.index(line) if line in members else -1 for line in classes.labels])[classes.codes]
             key = series.band.period, series.measure.item
             block = blocks.setdefault(key, np.full((len(members), len(fullest)), np.nan))

@@ -9,7 +9,7 @@ from solvigil.home.folder import Home
 from solvigil.returns import ledger
 from solvigil.returns.load import dry_run, withdraw
 from solvigil.returns.options import Options, Question
-from tests.helpers import plan, put, standing_figures
+from tests.helpers import marts, plan, put, standing_figures
 
 HEADER = "insurer,period,equity\n"
 FIRST = HEADER + "Ash,2022,1\nBox,2022,2\n"
@@ -130,10 +130,12 @@ def test_a_ledger_with_no_spare_starts_again_and_names_what_it_lacks(home):
 def test_a_format_1_ledger_opens_and_keeps_its_digests(home):
     load = put(home, FIRST).load
     entry = json.loads((home / ledger.LEDGER).read_text())[0]
-    del entry["cells"], entry["checksums"]
+    del entry["cells"], entry["checksums"], entry["answers"], entry["has_whole_years"]
+    load.table_path(home, "errors").unlink()
     (home / ledger.LEDGER).write_text(json.dumps([entry]))
     assert not put(home, FIRST).is_new
     assert ledger.period_digests(ledger.read(home)) == {8091: [(load.periods["8091"], "returns.csv")]}
+    assert "error_cell" not in set(marts(home)("queries")["rule"])
 
 
 def test_a_layout_and_a_regime_inside_the_home_move_with_it(home, tmp_path):
