@@ -22,7 +22,7 @@ from solvigil.stages.history import History
 from solvigil.stages.memo import Memo
 from solvigil.warehouse import inputs, project
 from solvigil.warehouse.replay import replay
-from solvigil.watchlist.scoring import Evidence
+from solvigil.watchlist.evidence import Evidence
 
 ROOT = Path(__file__).parent.parent
 SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
@@ -92,19 +92,15 @@ def grouped(home, quarter=None, **choices):
     if known.plan.method == "published":
         fusion, cluster = papers.fuse(papers.seven_ratios(panel).work, known.plan), papers.cluster
     else:
-        fusion, cluster = peers.fuse(panel, status, known.plan), peers.group
+        fusion, cluster = peers.fuse(panel, status, tables["standing"], known.plan), peers.group
     return fusion, cluster(fusion.work, peers.distances(fusion.work).work, status, known.plan)
 
 
-def ranked(home, quarter=None, **choices):
-    """The watchlist's outcome."""
+def ranked(home, quarter=None, forecasts=None, **choices):
+    """The watchlist's outcome, with no model fitted."""
     known = history(home, quarter, **choices)
-    tables, outlook = known.tables(known.plan.as_of), known.outlook(known.plan.as_of)
-    evidence = Evidence.of(
-        tables["filing_status"], tables["latest_ratios"], tables["panel"], outlook and outlook.forecasts
-    )
-    earlier = watchlist.look_back(known, tables["int_lineage"]).work
-    return watchlist.rank(evidence, earlier, tables["int_lineage"], known.plan)
+    evidence = Evidence.of(known.tables(known.plan.as_of), forecasts)
+    return watchlist.rank(evidence, watchlist.look_back(known, None).work, known.plan)
 
 
 def publish(home, quarter=None, **choices):

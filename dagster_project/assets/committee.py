@@ -8,36 +8,38 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised, published, skippable
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
-from solvigil.home import database
 from solvigil.publication import contents, editions
-from solvigil.report.material import Material
+from solvigil.report.contents import PackContents
 from solvigil.report.pack import pack
 from solvigil.report.workbook import workbook
 from solvigil.stages import watchlist as stage
 from solvigil.stages.outcome import Outcome
-from solvigil.watchlist.scoring import Evidence
+from solvigil.watchlist.evidence import Evidence
 
 
 @dg.asset(group_name="committee", deps=["figures"], kinds={"duckdb"}, partitions_def=QUARTERS)
-def earlier_quarters(solvigil: dg.ResourceParam[Session], int_lineage: pd.DataFrame) -> dg.MaterializeResult:
-    """The assessments of the quarters before this one, each from what was known then."""
-    return materialised(stage.look_back(solvigil.history, int_lineage), solvigil.plan)
+def earlier_quarters(solvigil: dg.ResourceParam[Session], forecasts: Outcome) -> dg.MaterializeResult:
+    """The watchlist of the quarter before this one, from what was known then."""
+    return materialised(stage.look_back(solvigil.history, forecasts.work and forecasts.work.forecasts), solvigil.plan)
 
 
 @dg.asset(group_name="committee", kinds={"pandas"}, partitions_def=QUARTERS)
 @skippable
 def watchlist(
     solvigil: dg.ResourceParam[Session],
-    filing_status: pd.DataFrame,
-    latest_ratios: pd.DataFrame,
+    standing: pd.DataFrame,
     panel: pd.DataFrame,
+    latest_ratios: pd.DataFrame,
+    int_findings: pd.DataFrame,
     int_lineage: pd.DataFrame,
     forecasts: Outcome,
     earlier_quarters: Outcome,
 ) -> dg.MaterializeResult:
     """Every insurer ranked, with its status and main reasons."""
-    known = Evidence.of(filing_status, latest_ratios, panel, forecasts.work and forecasts.work.forecasts)
-    return materialised(stage.rank(known, earlier_quarters.work, int_lineage, solvigil.plan), solvigil.plan)
+    known = Evidence(
+        standing, panel, latest_ratios, int_findings, int_lineage, forecasts.work and forecasts.work.forecasts
+    )
+    return materialised(stage.rank(known, earlier_quarters.work, solvigil.plan), solvigil.plan)
 
 
 @dg.asset(group_name="committee", kinds={"plotly", "excel"}, partitions_def=QUARTERS)
@@ -49,7 +51,6 @@ def report(
     latest_ratios: pd.DataFrame,
     queries: pd.DataFrame,
     market: pd.DataFrame,
-    ratios: Path,
     fusion: Outcome,
     peer_groups: Outcome,
     selection: Outcome,
@@ -72,9 +73,10 @@ def report(
         "forecasts": forecasts,
         "watchlist": watchlist,
     }
-    base = database.cursor().sql(f"select min(premium_base) from {database.parquet(ratios)}").fetchall()[0][0]
-    material = Material(solvigil.plan, tables, outcomes, contents.remarks(outcomes), base)
-    return materialised(Outcome({"report.html": pack(material), "report.xlsx": workbook(material)}), solvigil.plan)
+    pack_contents = PackContents(solvigil.plan, tables, outcomes, contents.remarks(outcomes))
+    return materialised(
+        Outcome({"report.html": pack(pack_contents), "report.xlsx": workbook(pack_contents)}), solvigil.plan
+    )
 
 
 @dg.asset(group_name="committee", kinds={"parquet"}, partitions_def=QUARTERS)

@@ -15,11 +15,11 @@ from solvigil.tracking.peers import log_clustering, log_fusion
 @dg.asset(group_name="peer_groups", kinds={"pytorch", "mlflow"}, partitions_def=QUARTERS)
 @skippable
 def fusion(
-    solvigil: dg.ResourceParam[Session], panel: pd.DataFrame, filing_status: pd.DataFrame
+    solvigil: dg.ResourceParam[Session], panel: pd.DataFrame, filing_status: pd.DataFrame, standing: pd.DataFrame
 ) -> dg.MaterializeResult:
     """Each insurer's ratios, fused by an LSTM into a few channels."""
     plan = solvigil.plan
-    outcome = peers.fuse(panel, filing_status, plan)
+    outcome = peers.fuse(panel, filing_status, standing, plan)
     outcome.pictures["2-fused"] = peer_pictures.fusion(outcome.work)
     link = log_fusion(solvigil.tracker(plan), outcome, plan.settings.peers.supervisory)
     return materialised(outcome, plan, [link])

@@ -36,7 +36,8 @@
         'total_assets', 'total_liabilities', 'equity', 'paid_capital', 'cash', 'liquid_assets', 'current_assets',
         'non_current_assets', 'current_liabilities', 'long_term_liabilities', 'tangible_assets', 'premium_receivables',
         'reinsurance_payables', 'total_payables', 'technical_provisions', 'gross_claims_provision',
-        'net_claims_provision', 'reinsurers_share_of_provisions', 'available_capital', 'required_capital'
+        'net_claims_provision', 'reinsurers_share_of_provisions', 'available_capital', 'required_capital',
+        'invested_assets'
     ] -%}
         max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}

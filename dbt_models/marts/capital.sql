@@ -7,8 +7,10 @@ with statements as (
         max(total_assets) as total_assets,
         max(available_capital) as available_capital,
         max(required_capital) as required_capital,
-        arg_min(net_earned_premium, basis) as earned_premium,
-        arg_min(net_claims_incurred, basis) as claims
+        arg_min(net_earned_premium, is_annualised) as earned_premium,
+        bool_and(is_annualised) filter (where net_earned_premium is not null) as is_premium_annualised,
+        arg_min(net_claims_incurred, is_annualised) as claims,
+        max(net_profit) filter (where not is_annualised) as twelve_month_profit
     from {{ ref('int_statements') }}
     where line = 'total'
     group by all
@@ -18,12 +20,13 @@ prior_years as (
     select
         this.insurer,
         this.quarter,
+        earlier.quarter as year_end,
         earlier.twelve_months as earned_premium
     from {{ ref('flows') }} as this
     inner join {{ ref('flows') }} as earlier using (insurer, line, item)
     where
         this.line = 'total' and this.item = 'net_earned_premium'
-        and earlier.quarter = this.quarter - this.year_quarter
+        and earlier.quarter = this.quarter - this.year_quarter and earlier.twelve_months is not null
 ),
 
 measured as (
@@ -37,7 +40,10 @@ measured as (
         case
             when not is_proxy then statements.required_capital
             when premium_requirement is not null then greatest(run.proxy_floor, premium_requirement)
-        end as required
+            -- Whatever its premium, an insurer under the floor is short.
+            when statements.equity < run.proxy_floor * run.minimum / 100 then run.proxy_floor
+        end as required,
+        prior_years.year_end
     from statements
     left join prior_years using (insurer, quarter)
     cross join {{ source('inputs', 'run') }} as run
@@ -53,6 +59,16 @@ select
     is_proxy,
     case when required > 0 then available - required * minimum / 100 end as surplus,
     {{ percent('surplus', 'claims') }} as claims_headroom,
-    {{ percent('surplus', 'total_assets') }} as asset_headroom
+    {{ percent('surplus', 'total_assets') }} as asset_headroom,
+    twelve_month_profit,
+    surplus >= 0 and surplus + twelve_month_profit < 0 as loss_exceeds_surplus,
+    case
+        when not is_proxy or premium_requirement is null then null
+        when year_end is not null then 'the prior year'
+        when is_premium_annualised then 'the year to date, annualised'
+        else 'the last twelve months'
+    end as proxy_premium,
+    case when proxy_premium is not null then coalesce(year_end, quarter) end as proxy_quarter,
+    coalesce(is_proxy and year_end is null and is_premium_annualised, false) as is_annualised
 from measured
 where coalesce(equity, available, required) is not null

@@ -23,6 +23,11 @@ models:
       - {name: surplus, data_type: double}
       - {name: claims_headroom, data_type: double}
       - {name: asset_headroom, data_type: double}
+      - {name: twelve_month_profit, data_type: double}
+      - {name: loss_exceeds_surplus, data_type: boolean, description: Another such year would end in a breach.}
+      - {name: proxy_premium, data_type: varchar, description: The period whose premium the proxy took.}
+      - {name: proxy_quarter, data_type: integer, description: The quarter in which that period ends.}
+      - {name: is_annualised, data_type: boolean}
 
 unit_tests:
   - name: the_proxy_stands_in_only_for_absent_capital
@@ -31,10 +36,10 @@ unit_tests:
       - input: ref('int_statements')
         format: csv
         rows: |
-          insurer,quarter,line,basis,equity,total_assets,net_earned_premium,net_claims_incurred,available_capital,required_capital
-          Small,3,total,trailing twelve months,900,3000,1000,600,,
-          Large,3,total,trailing twelve months,900,2000,5000,4000,,
-          Filed,3,total,trailing twelve months,900,1000,1000,500,800,400
+          insurer,quarter,line,is_annualised,equity,total_assets,net_earned_premium,net_claims_incurred,available_capital,required_capital
+          Small,3,total,false,900,3000,1000,600,,
+          Large,3,total,false,900,2000,5000,4000,,
+          Filed,3,total,false,900,1000,1000,500,800,400
       - input: ref('flows')
         rows: []
       - input: source('inputs', 'run')

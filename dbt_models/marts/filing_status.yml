@@ -7,8 +7,8 @@ models:
           name: filing_status_grain
           arguments: {columns: [insurer]}
       - holds:
-          name: only_exits_are_marked_exited
-          arguments: {condition: "exit is not null or filing_pattern != 'exited'"}
+          name: the_silent_are_overdue_and_have_not_exited
+          arguments: {condition: "not is_silent or returns_overdue > 0 and exit is null"}
     config:
       contract: {enforced: true}
     columns:
@@ -24,3 +24,6 @@ models:
       - {name: exit, data_type: varchar}
       - {name: filing_pattern, data_type: varchar}
       - {name: source, data_type: varchar}
+      - {name: quarters_apart, data_type: integer, description: "How often it files: 1, 2 or 4."}
+      - {name: is_awaited, data_type: boolean, description: Its return for a provisional quarter is not yet in.}
+      - {name: is_silent, data_type: boolean, description: It is a year past due and has not exited.}

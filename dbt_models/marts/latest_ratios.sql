@@ -1,78 +1,167 @@
-with ratios as (
-    select ratios.*
-    from {{ ref('ratios') }} as ratios
-    inner join {{ ref('filing_status') }} as status
-        on ratios.insurer = status.insurer and ratios.quarter = status.last_return
-    where status.exit is null
+with run as (select * from {{ source('inputs', 'run') }}),
+
+active as (
+    select standing.insurer
+    from {{ ref('standing') }} as standing
+    inner join run on standing.quarter = run.as_of
+    where standing.is_active
 ),
 
--- The cells behind each item of the latest return: twelve months of flows take up to four returns.
-cells as (
+newest as (
     select
-        status.insurer,
-        figures.line,
-        figures.item,
-        string_agg(figures.source, '; ' order by figures.quarter desc, figures.source asc) filter (
-            where figures.quarter = status.last_return
-            or figures.is_flow and figures.basis = 'period' and figures.quarter > status.last_return - 4
-            or figures.is_flow and figures.basis = 'ytd'
-            and (status.last_return - figures.quarter + figures.year_quarter) % 4 != 0
-            and (figures.year_quarter = 4 or figures.quarter = status.last_return - 4)
-        ) as now,
-        string_agg(figures.source, '; ' order by figures.source) filter (
-            where figures.quarter = status.last_return - 4
-        ) as year_ago
-    from {{ ref('int_figures') }} as figures
-    inner join {{ ref('int_lineage') }} as lineage using (filer)
-    inner join {{ ref('filing_status') }} as status on lineage.insurer = status.insurer
-    where figures.quarter >= status.last_return - 4 and not figures.is_empty
-    group by status.insurer, figures.line, figures.item
-    -- A total that was summed from classes traces to them.
-    qualify
-        figures.line in ('total', (select run.line from {{ source('inputs', 'run') }} as run))
-        or not bool_or(figures.line = 'total') over (partition by status.insurer, figures.item)
+        ratios.insurer,
+        ratios.ratio,
+        max(ratios.quarter) as quarter
+    from {{ ref('tested_ratios') }} as ratios
+    inner join active using (insurer)
+    group by all
+),
+
+ratios as (
+    select ratios.*
+    from {{ ref('tested_ratios') }} as ratios
+    inner join newest using (insurer, ratio, quarter)
 ),
 
 inputs as (
     select
         ratios.insurer,
-        ratios.line,
         ratios.ratio,
+        ratios.line,
+        ratios.quarter,
+        ratios.is_annualised,
         definitions.looks_back,
-        unnest(string_split(
-            case
-                when ratios.basis = 'proxy' then 'equity net_earned_premium'
-                else concat_ws(' ', definitions.inputs, ratios.premium_base)
-            end, ' '
-        )) as item
+        unnest(list_distinct(string_split(
+            concat_ws(
+                ' ',
+                definitions.inputs,
+                ratios.premium_base,
+                case when definitions.uses_expenses then underwriting.expense_items end
+            ), ' '
+        ))) as item
     from ratios
     inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+    left join {{ ref('int_underwriting') }} as underwriting using (insurer, quarter, is_annualised)
+    where ratios.basis != 'proxy'
 ),
 
+proxies as (
+    select
+        ratios.*,
+        capital.proxy_quarter
+    from ratios
+    inner join {{ ref('capital') }} as capital using (insurer, quarter)
+    where ratios.basis = 'proxy'
+),
+
+-- Each item behind a ratio, and the quarter in which its period ends.
+needs as (
+    select * exclude (looks_back) from inputs
+
+    union all by name
+
+    select * exclude (looks_back) replace (quarter - 4 as quarter) from inputs
+    where looks_back
+
+    union all by name
+
+    select
+        insurer,
+        ratio,
+        line,
+        is_annualised,
+        unnest([quarter, proxy_quarter]) as quarter,
+        unnest(['equity', 'net_earned_premium']) as item
+    from proxies
+),
+
+reach as (
+    select
+        insurer,
+        min(quarter) - 4 as earliest
+    from needs
+    group by insurer
+),
+
+-- A total that was summed from classes traces to them, and a net premium that was not filed to its two parts.
+figures as (
+    select
+        lineage.insurer,
+        figures.quarter,
+        figures.line,
+        figures.is_flow,
+        figures.basis,
+        figures.year_quarter,
+        figures.source,
+        not bool_or(figures.line = 'total') over (partition by figures.filer, figures.quarter, figures.item)
+            as is_part_of_total,
+        case
+            when
+                figures.item in ('gross_written_premium', 'ceded_premium')
+                and not bool_or(figures.item = 'net_written_premium') over (
+                    partition by figures.filer, figures.quarter, figures.line
+                )
+                then [figures.item, 'net_written_premium']
+            else [figures.item]
+        end as supports
+    from {{ ref('int_figures') }} as figures
+    inner join {{ ref('int_lineage') }} as lineage using (filer)
+    inner join reach on lineage.insurer = reach.insurer and figures.quarter >= reach.earliest
+    where not figures.is_empty
+),
+
+cells as (
+    select
+        * exclude (supports),
+        unnest(supports) as item
+    from figures
+),
+
+-- Twelve months take four single quarters, or this year to date, last year's end and the year to date a year ago.
 traced as (
     select
-        inputs.insurer,
-        inputs.ratio,
-        string_agg(
-            concat_ws('; ', cells.now, case when inputs.looks_back then cells.year_ago end), '; '
-            order by inputs.item, cells.line
-        ) as source
-    from inputs
+        needs.insurer,
+        needs.ratio,
+        string_agg(cells.source, '; ' order by needs.item asc, cells.quarter desc, cells.source asc) as source
+    from needs
     inner join cells using (insurer, item)
-    where inputs.line in (cells.line, 'total')
+    where
+        (cells.line = needs.line or needs.line = 'total' and cells.is_part_of_total)
+        and needs.quarter - cells.quarter between 0 and 4
+        and case
+            when cells.quarter = needs.quarter then true
+            when not cells.is_flow then false
+            when needs.is_annualised
+                then cells.basis = 'period' and needs.quarter - cells.quarter <= 4 - cells.year_quarter
+            when cells.basis = 'period' then needs.quarter - cells.quarter < 4
+            else
+                (needs.quarter - cells.quarter + cells.year_quarter) % 4 != 0
+                and (cells.year_quarter = 4 or cells.basis = 'ytd' and needs.quarter - cells.quarter = 4)
+                and not (cells.basis = 'year' and needs.quarter - cells.quarter = 4)
+        end
     group by all
+),
+
+results as (
+    select results.*
+    from {{ ref('test_results') }} as results
+    inner join run on results.quarter = run.as_of
 )
 
 select
     ratios.insurer,
     ratios.ratio,
+    ratios.quarter,
     ratios.value,
     ratios.raw_value,
     ratios.basis,
-    tests.low as test_low,
-    tests.high as test_high,
-    ratios.raw_value not between tests.low and tests.high as fails_test,
+    ratios.premium_base,
+    ratios.is_annualised,
+    ratios.test_low,
+    ratios.test_high,
+    ratios.fails_test,
+    results.most_fail_test,
     traced.source
 from ratios
-left join {{ source('inputs', 'absolute_tests') }} as tests using (ratio)
+left join results using (insurer, ratio)
 left join traced using (insurer, ratio)

@@ -1,7 +1,7 @@
 models:
   - name: latest_ratios
     description: >
-      The ratios of each insurer's latest return, with their absolute tests and source cells.
+      Each insurer's latest usable value of each ratio, with its quarter, its absolute test and its source cells.
     data_tests:
       - grain:
           name: latest_ratios_grain
@@ -11,10 +11,14 @@ models:
     columns:
       - {name: insurer, data_type: varchar}
       - {name: ratio, data_type: varchar}
+      - {name: quarter, data_type: integer}
       - {name: value, data_type: double}
       - {name: raw_value, data_type: double}
       - {name: basis, data_type: varchar}
+      - {name: premium_base, data_type: varchar}
+      - {name: is_annualised, data_type: boolean}
       - {name: test_low, data_type: double}
       - {name: test_high, data_type: double}
       - {name: fails_test, data_type: boolean}
+      - {name: most_fail_test, data_type: boolean}
       - {name: source, data_type: varchar}

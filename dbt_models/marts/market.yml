@@ -1,7 +1,8 @@
 models:
   - name: market
     description: >
-      Size, result, concentration and solvency of the market in each full quarter.
+      Size, result, concentration and solvency of the market in each quarter. An insurer whose next return is awaited
+      or not yet due counts at its latest.
     data_tests:
       - grain:
           name: market_grain
@@ -23,3 +24,5 @@ models:
       - {name: solvency_lower_quartile, data_type: double}
       - {name: solvency_median, data_type: double}
       - {name: solvency_upper_quartile, data_type: double}
+      - {name: twelve_month_premium, data_type: double, description: Gross premium with nothing annualised in it.}
+      - {name: is_provisional, data_type: boolean, description: Under half of those due have filed.}

@@ -7,7 +7,8 @@ with wide as (
             value
         from {{ ref('ratios') }}
         where ratio != 'solvency_ratio'
-    ) on ratio using first(value) group by insurer, quarter
+    ) on ratio using first(value)
+    group by insurer, quarter
 ),
 
 premiums as (
@@ -18,11 +19,11 @@ premiums as (
     from {{ ref('flows') }} as flows
     inner join {{ source('inputs', 'run') }} using (line)
     inner join {{ ref('items') }} as items using (item)
-    where flows.item in ('gross_written_premium', 'net_earned_premium')
+    where items.volume_rank is not null
     group by all
 )
 
-select *
+select *  -- noqa: RF02
 from wide
 full join {{ ref('capital') }} using (insurer, quarter)
 full join premiums using (insurer, quarter)

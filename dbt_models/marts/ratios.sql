@@ -13,25 +13,26 @@ computed as (
         'total' as line,
         'solvency_ratio' as ratio,
         solvency_ratio as raw_value,
-        case when is_proxy then 'proxy' else 'period end' end as basis
+        case when is_proxy then 'proxy' else 'period end' end as basis,
+        is_annualised
     from {{ ref('capital') }}
     where solvency_ratio is not null
 ),
 
--- "trailing twelve months" sorts before "year to date", so it is taken wherever it exists.
+-- Twelve months wherever they exist.
 chosen as (
     select
         insurer,
         quarter,
         line,
         ratio,
-        arg_min(raw_value, basis) as raw_value,
-        min(basis) as basis
+        arg_min(raw_value, is_annualised) as raw_value,
+        arg_min(basis, is_annualised) as basis,
+        arg_min(premium_item, is_annualised) as premium_item,
+        bool_and(is_annualised) as is_annualised
     from computed
     group by all
-),
-
-base as (select min(premium_item) as premium_item from {{ ref('int_underwriting') }})
+)
 
 select
     chosen.insurer,
@@ -45,12 +46,9 @@ select
     end as value,
     chosen.raw_value,
     case when definitions.uses_flows or chosen.basis = 'proxy' then chosen.basis else 'period end' end as basis,
-    case
-        when definitions.is_over_premium
-            then case run.method when 'published' then 'gross_written_premium' else base.premium_item end
-    end as premium_base
+    case when definitions.is_over_premium then chosen.premium_item end as premium_base,
+    chosen.is_annualised and (definitions.uses_flows or chosen.basis = 'proxy') as is_annualised
 from chosen
 inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
 cross join run
-cross join base
 where run.method = 'supervisory' or definitions.paper_role is not null

@@ -22,3 +22,4 @@ models:
       - {name: raw_value, data_type: double}
       - {name: basis, data_type: varchar}
       - {name: premium_base, data_type: varchar}
+      - {name: is_annualised, data_type: boolean}

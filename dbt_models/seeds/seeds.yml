@@ -4,7 +4,7 @@ seeds:
     columns:
       - {name: is_flow, description: A flow covers a period. Any other item is a balance at the period's end.}
       - {name: is_core, description: No trading insurer leaves it at zero or unchanged.}
-      - {name: kind, description: "`premium` or `claims`, for the checks that treat all of a kind alike."}
+      - {name: kind, description: "`premium`, `claims` or `asset`, for the checks that treat all of a kind alike."}
       - {name: volume_rank, description: The lowest that a return has measures its volume of business.}
   - name: rules
     description: Every data check, with its severity and whether it takes the figure out of supervisory results.
@@ -18,7 +18,9 @@ seeds:
       - {name: cap, description: The upper bound of the supervisory value.}
       - {name: published_cap, description: The clustering paper's upper bound.}
       - {name: uses_flows, description: It covers a period and not only its end.}
-      - {name: is_over_premium, description: It goes over whichever premium base the market reports.}
+      - {name: is_over_premium, description: It goes over the insurer's premium base.}
+      - {name: is_over_equity, description: It has no value and fails its test once equity is gone.}
+      - {name: uses_expenses, description: It also rests on whichever items give the market's expenses.}
       - {name: looks_back, description: It also uses the figures of a year ago.}
       - {name: paper_role, description: "`clustering`, `solvency_input` or `solvency_target`, if a paper uses it."}
       - {name: peer_order, description: Its place among the ratios on which peer groups are formed.}

@@ -17,4 +17,4 @@ sources:
       - name: decisions
         description: The analyst's decisions on figures.
       - name: absolute_tests
-        description: The range that passes each absolute test, from the settings.
+        description: The range that passes each absolute test, from the regime and the settings.

@@ -71,3 +71,33 @@ def take(panel: pd.DataFrame, insurers: Sequence[str], periods: Slots, ratios: S
         )
     names = [name for name, kept in zip(insurers, reporting, strict=True) if kept]
     return Window(names, [each[-1] for each in periods], [present[i] for i in usable], values[reporting][:, :, usable])
+
+
+def carried(panel: pd.DataFrame, standing: pd.DataFrame) -> pd.DataFrame:
+    """The panel, with an insurer's latest return standing in wherever its next is awaited or not yet due."""
+    waiting = standing[standing["is_active"] & (standing["returns_overdue"] == 0)]
+    waiting = waiting.loc[waiting["last_return"] < waiting["quarter"], ["insurer", "quarter", "last_return"]]
+    returns = panel.rename(columns={"quarter": "last_return"})
+    return pd.concat([panel, waiting.astype({"last_return": int}).merge(returns)], ignore_index=True)
+
+
+def supervisory(
+    panel: pd.DataFrame, status: pd.DataFrame, standing: pd.DataFrame, ratios: Sequence[str], quarters: int, years: int
+) -> tuple[Window, np.ndarray]:
+    """The latest window of direct insurers, and the same insurers' one period earlier.
+
+    Where most file yearly, a period is the twelve months in which each insurer has one year end, whenever that is.
+    """
+    if not (panel["premium"] > 0).any():
+        raise NotEnoughData("the market reports no premium")
+    active = status[status["exit"].isna()]
+    yearly = active["is_yearly"].mean() > 0.5
+    length, step = (years, 4) if yearly else (quarters, 1)
+    if not yearly:
+        panel = carried(panel, standing)
+    calendar = sorted(set(standing["quarter"]))
+    now, before = (slots(calendar, end, length, yearly) for end in (calendar[-1], calendar[-1] - step))
+    direct = active.loc[~active["is_reinsurer"], "insurer"].to_numpy()
+    window = take(panel, direct[trading(panel, list(direct), now)].tolist(), now, ratios)
+    was_trading = trading(panel, window.insurers, before)
+    return window, np.where(was_trading[:, None, None], cube(panel, window.insurers, before, window.ratios), np.nan)

@@ -1,4 +1,4 @@
-"""Solvency regimes: a minimum, a watch level and a ladder of supervisory actions, read from data files."""
+"""Solvency regimes: a minimum, a watch level, absolute tests and a ladder of supervisory actions."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field, FiniteFloat, PositiveFloat, model_validator
 
 from solvigil.config.toml import Table, find_toml, read_toml, validate
+from solvigil.config.watchlist import Tests
 
 
 class Rung(Table):
@@ -27,6 +28,8 @@ class Regime(Table):
     source: str = ""
     minimum: PositiveFloat
     watch: float = 0
+    watch_is_binding: bool = True  # whether being under the watch level lists an insurer by itself
+    tests: Tests = Field(default_factory=dict)
     ladder: list[Rung] = Field(default_factory=list)
     proxy: Proxy | None = None
 
@@ -41,6 +44,10 @@ class Regime(Table):
             if not upper or not is_ordered or lowest.floor is not None:
                 raise ValueError("list [[ladder]] from best to worst, and give all but the last a `from`.")
         return self
+
+    def with_tests(self, tests: Tests) -> Self:
+        """A home's own ranges go over the regime's."""
+        return self.replace(tests=self.tests | tests)
 
     def stage(self, ratios: Any) -> Any:
         """The rung of each ratio in an array, 1 being the best. A boundary belongs to the better rung."""
@@ -57,6 +64,7 @@ def _plain_ladder(minimum: float, watch: float) -> list[Rung]:
 
 def read(name: str, beside: Path | None = None) -> Regime:
     path = find_toml(name, "regimes", beside)
-    regime = validate(Regime, {"name": path.stem} | read_toml(path), path)
+    defaults = {"name": path.stem, "tests": read_toml(find_toml("generic", "regimes"))["tests"]}
+    regime = validate(Regime, defaults | read_toml(path), path)
     watch = regime.watch or regime.minimum
     return regime.replace(watch=watch, ladder=regime.ladder or _plain_ladder(regime.minimum, watch))

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from solvigil import shipped
 from solvigil.config.toml import Table, read_toml, refuse_unknown, validate
-from solvigil.config.watchlist import Pair, Share, Watchlist
+from solvigil.config.watchlist import Share, Tests, Watchlist
 from solvigil.home.folder import Home
 
 METHODS = ("supervisory", "published")
@@ -87,7 +87,7 @@ class Settings(Table):
     forecast: Forecast
     letters: Letters
     watchlist: Watchlist
-    tests: dict[str, Pair]
+    tests: Tests
 
 
 def defaults() -> dict[str, Any]:
@@ -104,7 +104,7 @@ def read(home: Home) -> Settings:
 def _overlay(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:
     refuse_unknown(changes, base, place)
     for name, value in changes.items():
-        if isinstance(base[name], dict) and isinstance(value, dict):
+        if base[name] and isinstance(base[name], dict) and isinstance(value, dict):
             _overlay(base[name], value, f"{place}, [{name}]")
         else:
             base[name] = value

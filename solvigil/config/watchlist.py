@@ -3,9 +3,10 @@
 import math
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt
 
-from solvigil.config.toml import Table
+from solvigil.config.definitions import RATIOS
+from solvigil.config.toml import Table, refuse_unknown
 
 
 def _two_numbers(given: Any) -> Any:
@@ -15,12 +16,19 @@ def _two_numbers(given: Any) -> Any:
     return given
 
 
+def _known_ratios(tests: dict[str, list[float]]) -> dict[str, list[float]]:
+    refuse_unknown(tests, RATIOS, "[tests]")
+    return {ratio: sorted(limits) for ratio, limits in tests.items()}
+
+
 Pair = Annotated[list[float], BeforeValidator(_two_numbers)]
+Tests = Annotated[dict[str, Pair], AfterValidator(_known_ratios)]  # the range that passes, by ratio
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Watchlist(Table):
     worst_share: Share
+    score_floor: Annotated[float, Field(ge=0, le=100)]
     failed_tests: NonNegativeInt
     impossible_returns: NonNegativeInt
     act_probability: Share

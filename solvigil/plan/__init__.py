@@ -101,9 +101,8 @@ class Market:
         implied = next((load.regime for load in ledger.standing(self.loads, as_of) if load.regime), "generic")
         regime = request.regime or ("iran" if method == "published" else self.settings.regime or implied)
         seed = self.settings.seed if request.seed is None else request.seed
-        return Plan(
-            self, as_of, method, self.line(request.line, as_of), regimes.read(regime, self.home.root), seed, request
-        )
+        rules = regimes.read(regime, self.home.root).with_tests(self.settings.tests)
+        return Plan(self, as_of, method, self.line(request.line, as_of), rules, seed, request)
 
     def no_returns(self, quarter: int) -> str:
         earlier = [each for each in self.calendar if each < quarter]
@@ -201,7 +200,7 @@ class Plan:
         """Of everything that the dbt models read."""
         data = [self.inputs[name] for name in ("returns", "register", "decisions")]
         regime = self.regime.minimum, self.regime.proxy
-        return files.digest(software_digest(), data, self.as_of, self.method, self.line, regime, self.settings.tests)
+        return files.digest(software_digest(), data, self.as_of, self.method, self.line, regime, self.regime.tests)
 
     @cached_property
     def key(self) -> str:

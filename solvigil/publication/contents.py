@@ -12,7 +12,7 @@ _SKIPS = {
     "peer_groups": ("Peer groups were skipped", ["groups", "group_sweep"]),
     "selection": ("Boruta was skipped", ["selection"]),
     "forecasts": ("Solvency models were skipped", ["forecasts", "forecast_inputs", "scores"]),
-    "watchlist": ("", ["watchlist", "reasons"]),
+    "watchlist": ("", ["watchlist", "reasons", "signals"]),
 }
 
 

@@ -34,7 +34,7 @@ QUARTERLY = [
     "forecast_inputs",
     "scores",
 ]
-QUARTERLY += ["watchlist", "reasons"]
+QUARTERLY += ["watchlist", "reasons", "signals"]
 BACKTESTED = ["backtest", "backtest_scores", "calibration", "lead_times", "warning_scores"]
 TABLES = [*FILED, "register", *QUARTERLY, *BACKTESTED]
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from solvigil.config import definitions, quarters
-from solvigil.report.material import Material
+from solvigil.report.contents import PackContents
 from solvigil.report.page import chance, records
-from solvigil.watchlist.scoring import PILLARS
+from solvigil.watchlist.signals import PILLARS
 
 HISTORY, MAX_QUERIES = 20, 6
 CHARTED = ["solvency_ratio", "combined_ratio", "change_in_equity", "loss_ratio", "premium_growth", "market_share"]
@@ -37,10 +37,10 @@ def _by_insurer(
     return grouped
 
 
-def chart_data(material: Material) -> dict[str, Any]:
-    plan, watchlist, panel = material.plan, material.watchlist, material.warehouse("panel")
-    names, market = watchlist["insurer"], material.warehouse("market")
-    step = 4 if material.warehouse("filing_status")["is_yearly"].mean() > 0.5 else 1
+def chart_data(contents: PackContents) -> dict[str, Any]:
+    plan, watchlist, panel = contents.plan, contents.watchlist, contents.warehouse("panel")
+    names, market = watchlist["insurer"], contents.market
+    step = contents.quarters_apart
     start = min(plan.calendar) + (plan.as_of - min(plan.calendar)) % step
     # Every period has a place on the axis, so one with no return is drawn as a gap.
     axis = list(range(start, plan.as_of + 1, step))
@@ -52,9 +52,9 @@ def chart_data(material: Material) -> dict[str, Any]:
         name: panel.pivot(index="insurer", columns="slot", values=name).reindex(names, columns=recent)
         for name in charted
     }
-    tabled = [name for name in dict.fromkeys([*TABLED, *plan.settings.tests]) if name in set(material.latest["ratio"])]
-    latest = material.latest.pivot(index="insurer", columns="ratio", values="raw_value").reindex(names, columns=tabled)
-    failed = material.latest[material.latest["fails_test"].eq(True)].groupby("insurer")["ratio"].agg(list).to_dict()
+    tabled = [name for name in dict.fromkeys([*TABLED, *plan.regime.tests]) if name in set(contents.latest["ratio"])]
+    latest = contents.latest.pivot(index="insurer", columns="ratio", values="raw_value").reindex(names, columns=tabled)
+    failed = contents.latest[contents.latest["fails_test"].eq(True)].groupby("insurer")["ratio"].agg(list).to_dict()
 
     forecast = [
         "origin",
@@ -70,21 +70,23 @@ def chart_data(material: Material) -> dict[str, Any]:
         "breach_probability",
         "drivers",
     ]
-    groups = material.table("peer_groups", "groups")
+    groups = contents.table("peer_groups", "groups")
     parts = {
-        "reasons": _by_insurer(material.table("watchlist", "reasons"), ["reason", "source"]),
-        "forecast": _by_insurer(material.table("forecasts", "forecasts"), forecast),
+        "reasons": _by_insurer(contents.table("watchlist", "reasons"), ["reason", "source"]),
+        "forecast": _by_insurer(contents.table("forecasts", "forecasts"), forecast),
+        "signals": _by_insurer(contents.signals, ["pillar", "signal", "position", "size"]),
         "peers": _by_insurer(groups, ["group", "label", "stability", "nearest_peers"]),
         "queries": _by_insurer(
-            material.open_queries.groupby("current_name").head(MAX_QUERIES),
+            contents.open_queries.groupby("current_name").head(MAX_QUERIES),
             ["period", "line", "message"],
             "current_name",
         ),
     }
     for (row,) in parts["forecast"].values():
         row["chance"] = chance(row.pop("breach_probability"))
-    open_counts = material.open_queries["current_name"].value_counts().to_dict()
+    open_counts = contents.open_queries["current_name"].value_counts().to_dict()
     facts = ["insurer", "rank", "status", "score", "previous_rank", "confidence", "claims_headroom", "asset_headroom"]
+    facts += ["quarters_listed", "shortfall", "market_share", "figures_period", "figures_age", "is_awaited"]
     facts += ["override_status", "override_reason", "override_owner", "override_expires"]
     histories = {name: _plain(table) for name, table in series.items()}
     points, ratios = _plain(watchlist[[f"{pillar}_points" for pillar in PILLARS]]), _plain(latest)
@@ -100,10 +102,8 @@ def chart_data(material: Material) -> dict[str, Any]:
         }
         for index, row in enumerate(records(watchlist[facts].round(2)))
     ]
-    market.loc[market["is_annualised"].eq(True) & (market["is_annualised"].eq(False).sum() > 1), "gross_premium"] = (
-        np.nan
-    )
-    market = market.set_index("period").drop(columns=["is_annualised"]).reindex(map(quarters.label, axis))
+    market = market.set_index("period").drop(columns=["gross_premium", "is_annualised", "is_provisional"])
+    market = market.reindex(map(quarters.label, axis))
     return {
         "periods": list(map(quarters.label, recent)),
         "charted": [

@@ -16,6 +16,14 @@ def number(value: Any, digits: int = 0, unit: str = "") -> str:
     return "–" if pd.isna(value) else f"{round(value, digits) + 0:,.{digits}f}{unit}".replace("-", "−")
 
 
+def amount(value: float) -> str:
+    """To three figures or so, as a committee would say it."""
+    for size, unit in ((1e9, "bn"), (1e6, "m")):
+        if abs(value) >= size:
+            return number(value / size, 1, unit)
+    return number(value)
+
+
 def chance(probability: float | None) -> str:
     """Never 0% or 100%: no forecast is that sure."""
     if probability is None:
@@ -45,7 +53,13 @@ def render(template: str, plan: Plan, **context: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "chance": chance, "words": words, "short": "{:g}".format}
+    environment.filters |= {
+        "number": number,
+        "amount": amount,
+        "chance": chance,
+        "words": words,
+        "short": "{:g}".format,
+    }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     page = environment.get_template(template).render(
         plan=plan, market=market_name(plan), version=__version__, **context

@@ -12,7 +12,7 @@ import xlsxwriter
 
 from solvigil import UserError, __version__
 from solvigil.config import definitions
-from solvigil.report.material import Material
+from solvigil.report.contents import HOUSEKEEPING, PackContents
 from solvigil.report.page import market_name, words
 
 MAX_ROWS = 1_048_570
@@ -33,7 +33,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "decimal": {"num_format": "#,##0.0"},
     "fine": {"num_format": "0.000"},
 }
-_SHADES = {"act": "#F6D5C2", "watch": "#FBE9C0", "unknown": "#E4E4E4"}
+_SHADES = {"act": "#F6D5C2", "silent": "#EBD3E3", "watch": "#FBE9C0", "unknown": "#E4E4E4"}
 _WIDE = {
     "reasons": 90,
     "reason": 70,
@@ -121,44 +121,45 @@ def book(target: Path | io.BytesIO, banner: str = "") -> Iterator[Book]:
         yield Book(workbook, banner)
 
 
-def workbook(material: Material) -> bytes:
-    plan, names = material.plan, material.watchlist["insurer"]
-    ratios = material.latest.pivot(index="insurer", columns="ratio", values="value")
+def workbook(contents: PackContents) -> bytes:
+    plan, names = contents.plan, contents.watchlist["insurer"]
+    ratios = contents.latest.pivot(index="insurer", columns="ratio", values="value")
     ratios = ratios.reindex(
         names[names.isin(ratios.index)], columns=[name for name in definitions.RATIOS if name in ratios]
     )
     about = [
         ("Regime", f"{plan.regime.name}. {plan.regime.source}"),
-        *([("Solvency ratio", plan.regime.proxy.label)] if plan.regime.proxy else []),
+        *([("Solvency ratio", contents.proxy_note)] if plan.regime.proxy else []),
         (
             "Units",
             "Ratios are in percent, probabilities from 0 to 1, and amounts in currency units. Empty is undefined.",
         ),
-        *(("Note", remark) for remark in material.remarks),
+        *(("Note", remark) for remark in contents.remarks),
         *((load.file, f"SHA-256 {load.sha256}") for load in plan.loads),
         ("Made by", f"Solvigil {__version__}, seed {plan.seed}"),
     ]
     tables = {
-        "Watchlist": material.watchlist,
-        "Reasons": material.table("watchlist", "reasons"),
+        "Watchlist": contents.watchlist,
+        "Reasons": contents.table("watchlist", "reasons"),
+        "Signals": contents.signals,
         "Latest ratios": ratios.reset_index(),
-        "Forecasts": material.table("forecasts", "forecasts"),
-        "Forecast record": material.table("forecasts", "scores"),
-        "Peer groups": material.table("peer_groups", "groups"),
-        "Market": material.warehouse("market"),
-        "Filing": material.warehouse("filings"),
-        "All queries": material.queries.tail(MAX_ROWS),
+        "Forecasts": contents.table("forecasts", "forecasts"),
+        "Forecast record": contents.table("forecasts", "scores"),
+        "Peer groups": contents.table("peer_groups", "groups"),
+        "Market": contents.warehouse("market"),
+        "Filing": contents.warehouse("filings"),
+        "All queries": contents.queries.tail(MAX_ROWS),
         "About": pd.DataFrame(about, columns=["subject", "detail"]),
     }
+    banner = [market_name(plan), f"{words(plan.line)} as of {plan.period}"]
+    if contents.outputs["watchlist"].notes["is_provisional"]:
+        banner.append("provisional")
     content = io.BytesIO()
-    with book(
-        content, ", ".join(filter(None, [market_name(plan), f"{words(plan.line)} as of {plan.period}"]))
-    ) as sheets:
+    with book(content, ", ".join(filter(None, banner))) as sheets:
         for name, table in tables.items():
             if table is not None:
                 sheets.add(name, table)
-        # Names and decisions are the analyst's own housekeeping, and name other insurers.
-        to_send = material.open_queries[~material.open_queries["rule"].isin(["similar_name", "unmatched_decision"])]
+        to_send = contents.open_queries[~contents.open_queries["rule"].isin(HOUSEKEEPING)]
         for insurer, rows in to_send.groupby("current_name"):
             letter = rows[["period", "line", "item", "message", "source"]].sort_values("period", kind="stable")
             letter = letter.assign(line=letter["line"].map(words), item=letter["item"].map(words), reply="")

@@ -9,8 +9,9 @@ import pandas as pd
 from solvigil.config.quarters import label
 from solvigil.home import files
 from solvigil.returns.items import IS_FLOW
-from solvigil.simulation.accounts import MODELS, Cast, keep_accounts
+from solvigil.simulation.accounts import MODELS, Fates, keep_accounts
 from solvigil.simulation.errors import plant_errors
+from solvigil.simulation.habits import HABITS, as_filed, year_end_month
 
 LAST_QUARTER = 4 * 2025 + 3
 _NAMES = (
@@ -24,7 +25,7 @@ _NAMES = (
 class SimulatedMarket:
     returns: pd.DataFrame  # wide, with flows year to date
     register: pd.DataFrame
-    insurers: pd.DataFrame  # the truth: each insurer's business model and fate
+    insurers: pd.DataFrame  # the truth: each insurer's business model, fate and habit of filing
     events: pd.DataFrame
     errors: pd.DataFrame
 
@@ -36,50 +37,69 @@ class SimulatedMarket:
         return paths
 
 
-def _cast(count: int, quarters: int, models: int, eventful: bool, random: np.random.Generator) -> Cast:
+def _fates(count: int, quarters: int, models: int, eventful: bool, random: np.random.Generator) -> Fates:
     shares = {"slow failure": 0.15, "sudden failure": 0.05, "enters": 0.1, "exits": 0.05} if eventful else {}
     fates = [fate for fate, share in shares.items() for _ in range(round(share * count))]
     fate = random.permutation(fates + ["sound"] * (count - len(fates)))
     # Some declines start late enough to be still under way in the last quarter.
     turn = random.integers(quarters // 4, max(quarters - 3, quarters // 4 + 1), count)
-    return Cast(random.permutation(np.arange(count) % models), fate, turn)
+    return Fates(random.permutation(np.arange(count) % models), fate, turn)
+
+
+def _habits(sound: list[str], insurers: int) -> dict[str, str]:
+    """About one insurer in forty has each habit."""
+    return dict(zip(reversed(sound), HABITS * ((insurers + 20) // 40), strict=False))
+
+
+def _year_to_date(returns: pd.DataFrame, year_ends: dict[str, int]) -> pd.DataFrame:
+    flows = [item for item in returns if IS_FLOW.get(str(item))]
+    year = (returns["quarter"] - returns["insurer"].map(year_ends) // 3) // 4
+    return returns.assign(**returns.groupby(["insurer", year])[flows].cumsum()).round()
 
 
 def simulate(
     insurers: int = 40, quarters: int = 32, seed: int = 0, models: int = 4, eventful: bool = True, errors: float = 0.015
 ) -> SimulatedMarket:
-    """`errors` is the share of returns misfiled. Without `eventful` nobody enters, exits, fails or is renamed."""
+    """`errors` is the share of returns misfiled.
+
+    Without `eventful` everybody files every quarter, and nobody enters, exits, fails or is renamed.
+    """
     random, stems = np.random.default_rng(seed), _NAMES.split()
     names = np.array(
         [f"Simulated {stems[n % len(stems)]} {n // len(stems) or ''}".strip() for n in range(insurers)], dtype=object
     )
-    cast, first = _cast(insurers, quarters, models, eventful, random), LAST_QUARTER - quarters + 1
-    returns, failed = keep_accounts(cast, quarters, first, random)
-    flows = [item for item in returns if IS_FLOW.get(str(item))]
-    returns[flows] = returns.groupby(["insurer", returns["quarter"] // 4])[flows].cumsum()
-    returns = returns.round().sort_values(["insurer", "quarter"], ignore_index=True)
+    fates, first = _fates(insurers, quarters, models, eventful, random), LAST_QUARTER - quarters + 1
+    returns, failed = keep_accounts(fates, quarters, first, random)
+    returns = returns.sort_values(["insurer", "quarter"], ignore_index=True)
     returns["insurer"] = names[returns["insurer"]]
 
-    renames = []
-    if eventful:
-        renamed, when = names[np.flatnonzero(cast.fate == "sound")[0]], first + quarters // 2 + 1
-        renames = [(f"{renamed} Mutual", "insurer", renamed, label(when))]
-    returns, planted = plant_errors(returns, errors, [rename[2] for rename in renames], random)
-    for old, _, new, _ in renames:
-        returns.loc[(returns["insurer"] == new) & (returns["quarter"] < when), "insurer"] = old
-    register = [(name, "insurer", "", "") for name in names] + renames
+    sound = list(names[fates.fate == "sound"]) if eventful else []
+    renamed, habits = sound[:1], _habits(sound[1:], insurers)
+    year_ends = {name: year_end_month(habits.get(name, "")) for name in names}
+    returns, planted = plant_errors(_year_to_date(returns, year_ends), errors, [*renamed, *habits], random)
+    returns = as_filed(returns, habits)
+
+    # A failed insurer keeps its licence for a while after its last return.
+    delays = dict.fromkeys(names[fates.fate == "exits"], 1) | dict.fromkeys(names[failed >= 0], 2)
+    last_returns = returns.groupby("insurer")["quarter"].max()
+    exits = {name: label(last_returns[name] + delay) for name, delay in delays.items()}
+    register = [{"insurer": name, "exited": exits.get(name, ""), "year_end": year_ends[name]} for name in names]
+    for name in renamed:
+        old_name, when = f"{name} Mutual", first + quarters // 2 + 1
+        returns.loc[(returns["insurer"] == name) & (returns["quarter"] < when), "insurer"] = old_name
+        register.append({"insurer": old_name, "continues_as": name, "from": label(when), "year_end": 12})
+
     returns.insert(1, "period", returns.pop("quarter").map(label))
+    events = [
+        (names[n], label(first + step), f"simulated {fates.fate[n]}") for n, step in enumerate(failed) if step >= 0
+    ]
+    truth = {"insurer": names, "model": MODELS.index[fates.model], "fate": fates.fate}
     return SimulatedMarket(
-        returns.astype(dict.fromkeys(returns.columns[2:], "int64")),
-        pd.DataFrame(register, columns=["insurer", "kind", "continues_as", "from"]),
-        pd.DataFrame({"insurer": names, "model": MODELS.index[cast.model], "fate": cast.fate}),
-        pd.DataFrame(
-            [
-                (names[n], label(first + step), f"simulated {cast.fate[n]}")
-                for n, step in enumerate(failed)
-                if step >= 0
-            ],
-            columns=["insurer", "date", "event"],
+        returns.astype(dict.fromkeys(returns.columns[2:], "Int64")),
+        pd.DataFrame(register, columns=["insurer", "continues_as", "from", "exited", "year_end"]).assign(
+            kind="insurer"
         ),
+        pd.DataFrame(truth | {"habit": [habits.get(name, "quarterly") for name in names]}),
+        pd.DataFrame(events, columns=["insurer", "date", "event"]),
         planted,
     )

@@ -23,17 +23,17 @@ WARM_UP = 12
 
 
 @dataclass(frozen=True)
-class Cast:
+class Fates:
     model: np.ndarray
     fate: np.ndarray
     turn: np.ndarray  # the step at which the fate begins
 
 
 def keep_accounts(
-    cast: Cast, quarters: int, first: int, random: np.random.Generator
+    fates: Fates, quarters: int, first: int, random: np.random.Generator
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Each quarter's own flows and closing balances, and the step at which each insurer failed (or -1)."""
-    count, model = len(cast.model), MODELS.iloc[cast.model]
+    count, model = len(fates.model), MODELS.iloc[fates.model]
 
     def noise(deviation: float | np.ndarray) -> np.ndarray:
         return deviation * random.standard_normal(count)
@@ -49,8 +49,8 @@ def keep_accounts(
     paid_capital, failed, rows = 0.4 * equity, np.full(count, -1), []
 
     for step in range(-WARM_UP, quarters):
-        decline = np.where(cast.fate == "slow failure", np.clip((step - cast.turn + 1) / 8, 0, 2), 0)
-        shocked = (cast.fate == "sudden failure") & (step == cast.turn)
+        decline = np.where(fates.fate == "slow failure", np.clip((step - fates.turn + 1) / 8, 0, 2), 0)
+        shocked = (fates.fate == "sudden failure") & (step == fates.turn)
         volume = volume * np.exp(0.012 + noise(0.015) + 0.05 * decline * underpricing)
         gross = volume * SEASON[(first + step) % 4]
         written = [*written[1:], gross * (1 - ceded)]
@@ -69,7 +69,7 @@ def keep_accounts(
         before_tax = result + income - 0.2 * decline * (1 - underpricing) * earned
         profit = before_tax - 0.25 * before_tax.clip(0)
         required = 1.0 * earned + 0.25 * (provision - 0.5 * shocked * equity).clip(0)
-        # Owners steer towards their target. Those of a failing insurer take dividends and add nothing.
+        # Owners move capital towards their target. Those of a failing insurer take dividends and add nothing.
         owners = 0.3 * (target * required - equity - profit) + noise(0.03) * equity
         owners = np.where((decline > 0) | shocked, np.minimum(owners, -0.9 * profit.clip(0)), owners)
         equity = equity + profit + owners if step > 4 - WARM_UP else target * required
@@ -106,6 +106,7 @@ def keep_accounts(
             "paid_capital": paid_capital,
             "cash": 0.15 * liquid_assets * np.exp(noise(0.15)),
             "liquid_assets": liquid_assets,
+            "invested_assets": liquid_assets + 0.25 * (own - current),
             "current_assets": current,
             "non_current_assets": assets - current,
             "current_liabilities": payables + unearned + 0.6 * provision,
@@ -121,7 +122,7 @@ def keep_accounts(
             "available_capital": equity - 0.05 * receivables,
             "required_capital": required,
         }
-        absent = ((cast.fate == "enters") & (step < cast.turn)) | ((cast.fate == "exits") & (step >= cast.turn))
+        absent = ((fates.fate == "enters") & (step < fates.turn)) | ((fates.fate == "exits") & (step >= fates.turn))
         filing = ~absent & (failed < 0)
         if step >= 0:
             rows.append(pd.DataFrame({"insurer": np.arange(count), "quarter": first + step, **books})[filing])

@@ -14,8 +14,8 @@ from solvigil.returns.items import name_key
 from solvigil.stages import solvency
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
-from solvigil.stages.watchlist import ranked, under_current_names
 from solvigil.watchlist.events import evaluate
+from solvigil.watchlist.evidence import Evidence, probabilities_count
 
 COLUMNS = ["insurer", "origin", "target", "model", "current", "predicted", "low", "high"]
 COLUMNS += ["q05", "q25", "q50", "q75", "q95", "breach_probability", "actual", "chosen"]
@@ -38,7 +38,7 @@ def _replay(history: History, origin: int, target: int) -> pd.DataFrame | None:
         models["published"] = published
     rows, later = pd.concat([table.assign(model=name) for name, table in models.items()]), history.tables(target)
     # After a merger the ratio is another company's, so the forecast has no outcome.
-    rows = under_current_names(rows[rows["origin"] == origin], later["int_lineage"])
+    rows = Evidence.of(later).under_current_names(rows[rows["origin"] == origin])
     rows = rows.drop_duplicates(["insurer", "model"], keep=False)
     outcomes = later["panel"].query("quarter == @target").dropna(subset="solvency_ratio")
     return rows.merge(outcomes[["insurer", "solvency_ratio"]].rename(columns={"solvency_ratio": "actual"}))
@@ -72,12 +72,10 @@ def _warnings(history: History, start: int, events: list[Event]) -> dict[str, pd
         raise UserError(
             f"The events file names '{strangers[0]}', who has no returns here. Add the spelling to the register."
         )
-    replayed = [quarter for quarter, is_full in plan.calendar.items() if is_full and quarter >= start]
-    lists = {
-        quarter: under_current_names(ranked(history, quarter), lineage).drop_duplicates("insurer")
-        for quarter in _progress(replayed, "Watchlists")
-        if history.assessment(quarter) is not None
-    }
+    now = history.evidence(plan.as_of, with_forecasts=True)
+    replayed = [quarter for quarter in plan.calendar if quarter >= start]
+    rankings = history.rankings(_progress(replayed, "Watchlists"), probabilities_count(now.forecasts))
+    lists = {quarter: now.under_current_names(table).drop_duplicates("insurer") for quarter, table in rankings.items()}
     if not lists:
         raise UserError("No quarter from --from on has a watchlist to replay. Give an earlier one.")
     befell = pd.DataFrame(rows, columns=["insurer", "quarter", "event"])

@@ -1,5 +1,6 @@
 """Earlier quarters, rebuilt from what was known in each. No run reads another's results."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from solvigil.plan import Plan
 from solvigil.stages import solvency
 from solvigil.stages.memo import Memo
 from solvigil.warehouse.quarter import replayed
-from solvigil.watchlist.scoring import Evidence, assess
+from solvigil.watchlist import ranking
+from solvigil.watchlist.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,18 @@ class History:
         except NotEnoughData:
             return None
 
-    def assessment(self, quarter: int) -> pd.DataFrame | None:
-        """None if no insurer wrote the line then."""
-        then = self.plan.at(quarter)
-        return self.memo.get(("assessment", then.ratios_key, then.inputs["settings"]), lambda: self._assess(quarter))
+    def evidence(self, quarter: int, with_forecasts: bool = False) -> Evidence:
+        """Forecasts cost a model fit, so ask for them only where their probabilities count."""
+        outlook = self.outlook(quarter) if with_forecasts else None
+        return Evidence.of(self.tables(quarter), outlook.forecasts if outlook else None)
 
-    def _assess(self, quarter: int) -> pd.DataFrame | None:
-        tables, outlook = self.tables(quarter), self.outlook(quarter)
-        if tables["filing_status"].empty:
-            return None
-        known = Evidence.of(
-            tables["filing_status"], tables["latest_ratios"], tables["panel"], outlook and outlook.forecasts
-        )
-        return assess(known, self.plan.regime, self.plan.settings.watchlist).reset_index()
+    def rankings(self, quarters: Iterable[int], with_forecasts: bool = False) -> dict[int, pd.DataFrame]:
+        """Consecutive quarters' lists, each from its own evidence. One in which nobody wrote the line has none."""
+        lists: dict[int, pd.DataFrame] = {}
+        previous = None
+        for quarter in quarters:
+            evidence = self.evidence(quarter, with_forecasts)
+            if not evidence.standing.empty:
+                previous = ranking.after(evidence, previous, self.plan.regime, self.plan.settings.watchlist)
+                lists[quarter] = previous
+        return lists

@@ -43,23 +43,6 @@ def _health(window: Window) -> np.ndarray:
     return np.array([definitions.better(ratio) for ratio in window.ratios])
 
 
-def _windows(panel: pd.DataFrame, status: pd.DataFrame, plan: Plan) -> tuple[Window, np.ndarray]:
-    """This quarter's window, and the same insurers' one period earlier."""
-    if not (panel["premium"] > 0).any():
-        raise NotEnoughData("the market reports no premium")
-    options, yearly = plan.settings.peers.supervisory, status["is_yearly"].mean() > 0.5
-    length = options.yearly_window if yearly else options.window
-    calendar = [quarter for quarter, is_full in plan.calendar.items() if is_full]
-    now = windows.slots(calendar, plan.as_of, length, yearly)
-    before = windows.slots(calendar, plan.as_of - (4 if yearly else 1), length, yearly)
-    direct = status.loc[~status["is_reinsurer"] & status["exit"].isna(), "insurer"].to_numpy()
-    trading = direct[windows.trading(panel, list(direct), now)].tolist()
-    window = windows.take(panel, trading, now, definitions.PEER_RATIOS)
-    earlier = windows.cube(panel, window.insurers, before, window.ratios)
-    earlier[~windows.trading(panel, window.insurers, before)] = np.nan
-    return window, earlier
-
-
 def train(window: Window, options: Grouping, *, width: int, decoder: bool, seed: int) -> Outcome:
     scaled = scale(window.values, options.scaling)
     if not np.nanstd(scaled) > 0:
@@ -79,10 +62,12 @@ def train(window: Window, options: Grouping, *, width: int, decoder: bool, seed:
     return Outcome(Fused(window, model, channels), notes=notes)
 
 
-def fuse(panel: pd.DataFrame, status: pd.DataFrame, plan: Plan) -> Outcome:
+def fuse(panel: pd.DataFrame, status: pd.DataFrame, standing: pd.DataFrame, plan: Plan) -> Outcome:
     """The fewest channels that explain enough of the ratios."""
     options = plan.settings.peers.supervisory
-    window, earlier = _windows(panel, status, plan)
+    window, earlier = windows.supervisory(
+        panel, status, standing, definitions.PEER_RATIOS, quarters=options.window, years=options.yearly_window
+    )
     for width in range(options.width, max(options.width, options.max_width) + 1):
         outcome = train(window, options, width=width, decoder=True, seed=plan.seed)
         if outcome.notes["explained_variance"] >= options.min_explained:

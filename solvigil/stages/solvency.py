@@ -74,7 +74,7 @@ def predict(panel: pd.DataFrame, status: pd.DataFrame, fits: dict[int, YearFit],
     (model, features), interval = found.champion, "quantile_forests" if found.learned_interval else "past_errors"
     proxies = panel[["insurer", "quarter", "is_proxy"]].rename(columns={"quarter": "origin"})
     table = found.forecasts.assign(model=model, features=features, interval=interval).merge(proxies)
-    table = table[table["insurer"].isin(status.loc[status["exit"].isna(), "insurer"])]
+    table = table[table["insurer"].isin(status.loc[status["exit"].isna() & ~status["is_silent"], "insurer"])]
     notes = {"champion": model, "features": features, "interval": interval}
     inputs = found.inputs[found.inputs["insurer"].isin(table["insurer"])]
     tables = forecast_tables(table, found.scores, plan.regime) | {"forecast_inputs": inputs}

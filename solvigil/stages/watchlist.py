@@ -1,78 +1,119 @@
-"""The watchlist, with its memory recomputed from what was known in each earlier quarter."""
-
-from dataclasses import dataclass
+"""The watchlist as the committee sees it: ranked, explained, and beside the analyst's overrides."""
 
 import pandas as pd
 
 from ml import NotEnoughData
-from solvigil.config import quarters
+from solvigil.config import definitions, quarters
 from solvigil.plan import Plan
+from solvigil.plan.calendar import previous_quarter
 from solvigil.returns.items import name_key
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
-from solvigil.watchlist import ranking
+from solvigil.watchlist.evidence import Evidence, probabilities_count
+from solvigil.watchlist.ranking import follow
 from solvigil.watchlist.reasons import explain
-from solvigil.watchlist.scoring import Evidence, assess
+from solvigil.watchlist.scoring import Assessment, assess
+from solvigil.watchlist.signals import PILLARS
+from solvigil.watchlist.wording import period
+
+OVERRIDE = ["override_status", "override_reason", "override_owner", "override_expires"]
+COLUMNS = [
+    *("rank", "insurer", "status", "score", "previous_rank", "reasons", "confidence", "previous_status", "change"),
+    *("rule", "quarters_listed", "shortfall", "market_share", "figures_period", "figures_age", "is_awaited"),
+    *OVERRIDE,
+    *("solvency_ratio", "is_proxy", "breach_probability", "claims_headroom", "asset_headroom"),
+    *("combined_ratio", "tests_failed"),
+    *(f"{pillar}_points" for pillar in PILLARS),
+]
+SIGNAL_COLUMNS = ["insurer", "pillar", "signal", "period", "value", "position", "size", "points", "is_alarming"]
 
 
-@dataclass(frozen=True)
-class Earlier:
-    assessments: dict[int, pd.DataFrame]
-    previous: int | None
-    previous_ranking: pd.DataFrame | None
+def look_back(history: History, forecasts: pd.DataFrame | None) -> Outcome:
+    """The list of the quarter before, as it stood at the time, if there was one."""
+    before = previous_quarter(history.plan.calendar, history.plan.as_of)
+    if before is None:
+        return Outcome()
+    return Outcome(history.rankings([before], probabilities_count(forecasts)).get(before))
 
 
-def _earlier(plan: Plan, reach: int) -> list[int]:
-    return sorted(
-        (quarter for quarter, is_full in plan.calendar.items() if is_full and 0 < plan.as_of - quarter <= reach),
-        reverse=True,
-    )
-
-
-def under_current_names(table: pd.DataFrame, lineage: pd.DataFrame) -> pd.DataFrame:
-    """An earlier quarter's table, for insurers that have since been renamed or merged."""
-    names = lineage.set_index("filer")["insurer"]
-    return table.assign(insurer=table["insurer"].map(names).fillna(table["insurer"]))
-
-
-def _memories(history: History, quarter: int, lineage: pd.DataFrame) -> dict[int, pd.DataFrame]:
-    found = {
-        q: history.assessment(q) for q in _earlier(history.plan.at(quarter), history.plan.settings.watchlist.memory)
-    }
-    return {q: under_current_names(t, lineage) for q, t in found.items() if t is not None}
-
-
-def ranked(history: History, quarter: int) -> pd.DataFrame:
-    assessment = history.assessment(quarter)
-    assert assessment is not None
-    return ranking.rank(assessment, _memories(history, quarter, history.tables(quarter)["int_lineage"]))
-
-
-def look_back(history: History, lineage: pd.DataFrame) -> Outcome:
-    plan = history.plan
-    before = next((quarter for quarter in _earlier(plan, 4) if history.assessment(quarter) is not None), None)
-    previous = None if before is None else under_current_names(ranked(history, before), lineage)
-    return Outcome(Earlier(_memories(history, plan.as_of, lineage), before, previous))
-
-
-def rank(known: Evidence, earlier: Earlier, lineage: pd.DataFrame, plan: Plan) -> Outcome:
-    if known.status.empty:
-        raise NotEnoughData("no insurer writes this line")
-    table = ranking.rank(assess(known, plan.regime, plan.settings.watchlist).reset_index(), earlier.assessments)
-    table = ranking.compare(table, earlier.previous_ranking)
-
-    names = {name_key(filer): insurer for filer, insurer in lineage.itertuples(index=False)}
+def _overrides(table: pd.DataFrame, evidence: Evidence, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
+    """Each insurer's latest override, and a remark on any that matches nobody."""
+    names = {name_key(filer): insurer for filer, insurer in evidence.lineage[["filer", "insurer"]].to_numpy()}
     names |= {name_key(insurer): insurer for insurer in table["insurer"]}
-    overrides = [
-        (names.get(name_key(plan.register.name(each.insurer) or each.insurer)), each) for each in plan.overrides
-    ]
-    table = ranking.override(table, [(name, each) for name, each in overrides if name and each.expires >= plan.as_of])
+    rows, remarks = [], []
+    for each in plan.overrides:
+        insurer = names.get(name_key(plan.register.name(each.insurer) or each.insurer))
+        if insurer is None:
+            remarks.append(f"The override for '{each.insurer}' matches no insurer.")
+        elif each.expires >= plan.as_of:
+            rows.append((insurer, each.status, each.reason, each.owner, quarters.label(each.expires)))
+    overrides = pd.DataFrame(rows, columns=["insurer", *OVERRIDE], dtype="str")
+    return overrides.drop_duplicates("insurer", keep="last"), remarks
 
-    reasons = explain(table, known, plan.regime, plan.settings.watchlist)
-    table = table.merge(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
+
+def _periods(quarter: pd.Series) -> pd.Series:
+    return quarter.map(period, na_action="ignore").astype("str")
+
+
+def _signals(assessment: Assessment, weights: dict[str, float]) -> pd.DataFrame:
+    found = assessment.signals.join(assessment.table["insurer"]).reset_index(drop=True)
+    sharing = found.groupby(["insurer", "pillar"])["signal"].transform("size")
+    found["share_of_score"] = found["points"] * found["pillar"].map(weights) / sharing
+    found["value"] = found["value"].mask(found["value"].abs() == float("inf"))
+    return found.assign(period=_periods(found["value_quarter"])).sort_values("insurer", kind="stable")
+
+
+def _provisional(table: pd.DataFrame, plan: Plan) -> list[str]:
+    if not table["is_provisional"].any():
+        return []
+    filed, awaited = (table["last_return"] == plan.as_of).sum(), table["is_awaited"].sum()
+    return [
+        f"{plan.period} is provisional: {filed} of {filed + awaited} returns due are in, and the rest are awaited. "
+        "Those insurers are judged on their earlier figures."
+    ]
+
+
+def _failed_by_most(latest: pd.DataFrame) -> list[str]:
+    return [
+        f"{results.sum()} of {len(results)} insurers fail the test of {definitions.label(str(ratio)).lower()}, "
+        "so it lists nobody. Set a range that suits this market under [tests]."
+        for ratio, results in latest[latest["most_fail_test"].eq(True)].groupby("ratio")["fails_test"]
+    ]
+
+
+def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan) -> Outcome:
+    if evidence.standing.empty:
+        raise NotEnoughData("no insurer writes this line")
+    settings = plan.settings.watchlist
+    assessment = assess(evidence, plan.regime, settings, since=plan.as_of)
+    before = None if previous is None else evidence.under_current_names(previous)
+    table = follow(assessment.table, before, settings.memory)
+    signals = _signals(assessment, settings.weights)
+    reasons = explain(table, signals, evidence, plan.regime)
+    overrides, remarks = _overrides(table, evidence, plan)
+
+    ratios = evidence.latest.pivot(index="insurer", columns="ratio", values="value")
+    table = (
+        table.join(ratios.reindex(columns=["market_share", "combined_ratio"]), on="insurer")
+        .join(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
+        .merge(overrides, on="insurer", how="left")
+    )
+    table["figures_period"] = _periods(table["figures_quarter"])
+    table["figures_age"] = (plan.as_of - table["figures_quarter"]).astype("Int64")
+    # A later return has shown a breach, so the ratio before it would mislead.
+    is_overtaken = table["breach_quarter"] > table["capital_quarter"]
+    capital = ["solvency_ratio", "claims_headroom", "asset_headroom", "breach_probability"]
+    table.loc[is_overtaken | ~table["is_active"], capital] = None
+    table.loc[~table["is_active"], "shortfall"] = None
     notes = {
         "statuses": table["status"].value_counts(sort=False).to_dict(),
-        "previous": earlier.previous and quarters.label(earlier.previous),
+        "previous": None if previous is None else period(previous["quarter"].max()),
+        "is_provisional": bool(table["is_provisional"].any()),
+        "proxy_premiums": table.loc[table["is_active"], "proxy_premium"].value_counts().to_dict(),
     }
-    remarks = [f"The override for '{each.insurer}' matches no insurer." for name, each in overrides if not name]
-    return Outcome(None, {"watchlist": ranking.for_committee(table, known), "reasons": reasons}, notes, remarks)
+    tables = {
+        "watchlist": table[COLUMNS].astype({"is_proxy": "boolean"}),
+        "reasons": reasons,
+        "signals": signals[SIGNAL_COLUMNS],
+    }
+    return Outcome(None, tables, notes, [*_provisional(table, plan), *_failed_by_most(evidence.latest), *remarks])

@@ -41,7 +41,7 @@ def write(connection: Connection, plan: Plan) -> None:
         "calendar": list(plan.calendar.items()),
         "register": [(e.insurer, e.kind, *astuple(e)[3:8], e.insurer in own) for e in plan.register.entries],
         "decisions": [(n, insurer(each.insurer), *astuple(each)[1:]) for n, each in enumerate(plan.decisions)],
-        "absolute_tests": [(ratio, *map(str, sorted(limits))) for ratio, limits in plan.settings.tests.items()],
+        "absolute_tests": [(ratio, *map(str, sorted(limits))) for ratio, limits in plan.regime.tests.items()],
     }
     connection.execute("create schema if not exists inputs")
     for table, columns in SOURCES.items():

@@ -6,15 +6,18 @@ import pandas as pd
 
 from solvigil.returns.figures import PERIOD
 
-# What assessing a quarter needs. A run rebuilds these for the quarters before its own, too.
+# What assessing a quarter needs. A run rebuilds these for the quarter before its own, too.
 ASSESSED = {
     "panel": "from panel order by insurer, quarter",
     "filing_status": "from filing_status order by insurer",
+    "standing": "from standing order by quarter, insurer",
+    "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, source "
+    "from int_findings join int_lineage using (filer) order by all",
     "latest_ratios": "from latest_ratios order by insurer, ratio",
     "int_lineage": "select filer, insurer from int_lineage order by filer",
 }
 PUBLISHED = {
-    "ratios": "select * exclude (quarter) from ratios order by insurer, quarter, line, ratio",
+    "ratios": "select * exclude (quarter, is_annualised) from ratios order by insurer, quarter, line, ratio",
     "queries": "from queries order by insurer, period, line, item, rule, message, source",
     "flows": f"select insurer, {PERIOD} as period, * exclude (insurer, quarter) from flows order by all",
     "market": f"select {PERIOD} as period, * exclude (quarter) from market order by quarter",

@@ -1,76 +1,84 @@
-"""Statuses and ranks, with memory of earlier quarters and the analyst's overrides."""
+"""Statuses and ranks. Each quarter's list follows from its own assessment and from the list before it."""
 
 import numpy as np
 import pandas as pd
 
-from solvigil.config import quarters
-from solvigil.returns.decisions import STATUSES, Override
-from solvigil.watchlist.scoring import ACT, PILLARS, WATCH, Evidence
+from solvigil.config.regimes import Regime
+from solvigil.config.watchlist import Watchlist
+from solvigil.returns.decisions import STATUSES
+from solvigil.watchlist.evidence import Evidence
+from solvigil.watchlist.scoring import RULES, assess
 
-LISTED = ("act", "watch")
-
-
-def rank(assessment: pd.DataFrame, memories: dict[int, pd.DataFrame]) -> pd.DataFrame:
-    """`memories` holds earlier quarters' assessments, latest first."""
-    table = assessment.assign(remembered_quarter=np.nan, remembered_trigger=None)
-    for quarter, earlier in reversed(memories.items()):
-        tripped = earlier.groupby("insurer")[ACT + WATCH].any()
-        trigger = table["insurer"].map(tripped[tripped.any(axis=1)].idxmax(axis=1))
-        table.loc[trigger.notna(), "remembered_quarter"] = quarter
-        table["remembered_trigger"] = trigger.where(trigger.notna(), table["remembered_trigger"])
-    rules = {
-        "exited": ~table["is_active"],
-        "act": table[ACT].any(axis=1),
-        "watch": table[WATCH].any(axis=1) | table["remembered_quarter"].notna(),
-        "unknown": table["is_quarantined"] | (table["lacks"] != ""),
-    }
-    table["status"] = np.select(list(rules.values()), list(rules), "clear")
-    table["order"] = table["status"].map(STATUSES.index)
-    table = table.sort_values(["order", "score", "solvency_ratio", "insurer"], ascending=[True, False, True, True])
-    return table.drop(columns="order").assign(rank=np.arange(1, len(table) + 1))
+LISTED = ("act", "silent", "watch")
+LATENESS = ("silent", "overdue")
+_GRAVITY = {status: place for place, status in enumerate(STATUSES)}
+_KEPT = ["rank", "status", "rule", "rule_quarter", "listed_since", "last_breach", "last_breach_source"]
 
 
-def compare(table: pd.DataFrame, previous: pd.DataFrame | None) -> pd.DataFrame:
-    """Add the previous rank and status, and who has entered or left the list."""
-    before = (table[:0] if previous is None else previous).drop_duplicates("insurer").set_index("insurer")
-    table = table.assign(
-        previous_rank=table["insurer"].map(before["rank"]).astype("Int64"),
-        previous_status=table["insurer"].map(before["status"]).astype("str"),
-    )
-    listed, was_listed = table["status"].isin(LISTED), table["previous_status"].isin(LISTED)
-    change = np.select([listed & ~was_listed, was_listed & ~listed], ["entered", "left"], "")
-    return table.assign(change=pd.Series(change, table.index, "str").where((change != "") & (previous is not None)))
+def _before(table: pd.DataFrame, previous: pd.DataFrame | None) -> pd.DataFrame:
+    """Each insurer's row in the previous list. After a merger that is the graver of the two."""
+    if previous is None:
+        return pd.DataFrame(np.nan, table.index, _KEPT).astype({"status": "str", "rule": "str"})
+    if "name_then" in previous:
+        # A predecessor stopped filing because it merged, so its lateness is nothing to inherit.
+        previous = previous[(previous["name_then"] == previous["insurer"]) | ~previous["rule"].isin(LATENESS)]
+    gravest = previous.sort_values("rank").drop_duplicates("insurer").set_index("insurer")
+    return gravest[_KEPT].reindex(table["insurer"]).set_axis(table.index)
 
 
-def override(table: pd.DataFrame, overrides: list[tuple[str, Override]]) -> pd.DataFrame:
-    """Set each insurer's latest override beside its computed status, which it never replaces."""
-    rows = [(name, each.status, each.reason, each.owner, quarters.label(each.expires)) for name, each in overrides]
-    columns = ["insurer", "override_status", "override_reason", "override_owner", "override_expires"]
-    return table.merge(
-        pd.DataFrame(rows, columns=columns, dtype="str").drop_duplicates("insurer", keep="last"), how="left"
-    )
+def follow(assessment: pd.DataFrame, previous: pd.DataFrame | None, memory: int) -> pd.DataFrame:
+    """One quarter's list, in rank order."""
+    table, before = assessment.copy(), _before(assessment, previous)
+    quarter, is_active = table["quarter"], table["is_active"]
+
+    in_breach = table["breach_quarter"].notna()
+    breach_source = table["capital_source"].where(table["under_minimum"], table["equity_source"])
+    table["last_breach"] = table["breach_quarter"].astype(float).where(in_breach, before["last_breach"])
+    table["last_breach_source"] = breach_source.where(in_breach, before["last_breach_source"])
+    is_recovering = table["rule"].isna() & is_active & (quarter - table["last_breach"] <= memory)
+    rule = table["rule"].mask(is_recovering, "recent_breach")
+
+    is_unknown = table["is_quarantined"] | table["lacks"].ne("")
+    unlisted = pd.Series(np.where(is_unknown, "unknown", "clear"), table.index)
+    status = rule.map(RULES | {"recent_breach": "watch"}).fillna(unlisted).where(is_active, "exited")
+
+    # Only a whole, usable return can improve a status. A partial one can still disprove a breach.
+    has_filed = (table["last_return"].astype(float) == quarter) & ~table["is_quarantined"]
+    may_improve = has_filed & (~table["is_incomplete"] | before["rule"].isin(["under_minimum", "no_equity"]))
+    is_held = is_active & ~may_improve & (before["status"].map(_GRAVITY) < status.map(_GRAVITY))
+    table["is_held"] = is_held
+    table["status"] = status.mask(is_held, before["status"]).astype("str")
+    table["rule"] = rule.mask(is_held, before["rule"]).astype("str")
+    table["rule_quarter"] = quarter.astype(float).mask(is_held, before["rule_quarter"])
+
+    is_listed, was_listed = table["status"].isin(LISTED), before["status"].isin(LISTED)
+    table["listed_since"] = before["listed_since"].where(was_listed, quarter).where(is_listed)
+    table["quarters_listed"] = (quarter - table["listed_since"] + 1).fillna(0).astype(int)
+    table["previous_rank"], table["previous_status"] = before["rank"].astype("Int64"), before["status"]
+    change = pd.Series(np.where(is_listed, "entered", "left"), table.index, "str")
+    table["change"] = change.where((is_listed != was_listed) & (previous is not None))
+
+    # Silence foretells failure better than any ratio does, so within a status the overdue come first.
+    table = table.assign(gravity=table["status"].map(_GRAVITY), is_overdue=table["returns_overdue"] > 0)
+    ascending = {"gravity": True, "is_overdue": False, "score": False, "solvency_ratio": True, "insurer": True}
+    table = table.sort_values(list(ascending), ascending=list(ascending.values()))
+    return table.drop(columns="gravity").assign(rank=np.arange(1, len(table) + 1))
 
 
-def for_committee(table: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    table = table.join(
-        evidence.status[["is_proxy", "claims_headroom", "asset_headroom", "breach_probability"]], on="insurer"
-    )
-    return table[
-        [
-            *(
-                "rank",
-                "insurer",
-                "status",
-                "score",
-                "previous_rank",
-                "reasons",
-                "confidence",
-                "previous_status",
-                "change",
-            ),
-            *("override_status", "override_reason", "override_owner", "override_expires"),
-            *("solvency_ratio", "is_proxy", "breach_probability", "claims_headroom", "asset_headroom"),
-            *("combined_ratio", "tests_failed"),
-            *(f"{pillar}_points" for pillar in PILLARS),
-        ]
-    ].astype({"is_proxy": "boolean"})
+def replay(evidence: Evidence, regime: Regime, settings: Watchlist) -> dict[int, pd.DataFrame]:
+    """Every quarter's list from one quarter's evidence, and so with the quarantines and names known by then."""
+    lists: dict[int, pd.DataFrame] = {}
+    previous = None
+    if evidence.standing.empty:
+        return lists
+    for quarter, assessment in assess(evidence, regime, settings).table.groupby("quarter"):
+        previous = lists[quarter] = follow(assessment, previous, settings.memory)
+    return lists
+
+
+def after(evidence: Evidence, previous: pd.DataFrame | None, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    """The list as of the evidence's own quarter, given the one before as it stood at the time."""
+    if previous is None:
+        return replay(evidence, regime, settings)[evidence.as_of]
+    assessment = assess(evidence, regime, settings, since=evidence.as_of).table
+    return follow(assessment, evidence.under_current_names(previous), settings.memory)

@@ -1,4 +1,4 @@
-"""One quarter's scores and triggers, from that quarter's evidence alone."""
+"""Scores, and the rules that each insurer trips, from each quarter's own standing."""
 
 from dataclasses import dataclass
 
@@ -7,121 +7,93 @@ import pandas as pd
 
 from solvigil.config.regimes import Regime
 from solvigil.config.watchlist import Watchlist
+from solvigil.watchlist.evidence import Evidence
+from solvigil.watchlist.signals import PILLARS, by_market, signals
 
-PILLARS = {
-    "capital": ["capital_cover"],
-    "forecast": ["breach_probability"],
-    "earnings": ["combined_ratio", "return_on_equity", "change_in_equity"],
-    "liquidity": ["liabilities_to_liquid_assets"],
-    "leverage": ["net_premium_to_equity", "premium_growth"],
-    "reinsurance": ["receivables_to_equity", "reinsurers_share_to_equity"],
-    "conduct": ["missed_returns", "faulty_returns"],
+# Each rule and the status that it gives. The first that an insurer trips is the one that listed it.
+RULES = {
+    "under_minimum": "act",
+    "no_equity": "act",
+    "likely_breach": "act",
+    "silent": "silent",
+    "overdue": "watch",
+    "under_watch_level": "watch",
+    "loss_exceeds_surplus": "watch",
+    "failed_tests": "watch",
+    "impossible_figures": "watch",
+    "worst_scores": "watch",
 }
-INDICATORS = [indicator for indicators in PILLARS.values() for indicator in indicators]
-OVER_EQUITY = [
-    "capital_cover",
-    "return_on_equity",
-    "net_premium_to_equity",
-    "receivables_to_equity",
-    "reinsurers_share_to_equity",
-]
-
-ACT = ["no_equity", "under_minimum", "likely_breach"]
-WATCH = ["silent", "under_watch_level", "failed_tests", "impossible_figures", "worst_scores"]
+ESSENTIAL_PILLARS = ["capital", "leverage", "earnings"]  # nobody is clear without those that its market reports
+FEWEST_PLACES = 3  # for the worst scores, so that a small market has more than one
+STALE_AFTER = 4  # quarters by which a figure may trail the insurer's latest return and still vouch for it
 
 
 @dataclass(frozen=True)
-class Evidence:
-    status: pd.DataFrame  # by insurer: the filing record, the latest capital figures and the forecast
-    ratios: pd.DataFrame  # of the latest return, with tests and sources
-    panel: pd.DataFrame
-
-    @classmethod
-    def of(
-        cls, status: pd.DataFrame, ratios: pd.DataFrame, panel: pd.DataFrame, forecasts: pd.DataFrame | None
-    ) -> "Evidence":
-        capital = ["equity", "solvency_ratio", "is_proxy", "claims_headroom", "asset_headroom"]
-        outlook = ["target", "predicted", "low", "high", "breach_probability"]
-        current = status.loc[status["exit"].isna(), ["insurer", "last_return"]].dropna().astype({"last_return": int})
-        facts = current.merge(
-            panel[["insurer", "quarter", *capital]], left_on=["insurer", "last_return"], right_on=["insurer", "quarter"]
-        )
-        joined = status.set_index("insurer").join(facts.set_index("insurer")[capital])
-        if forecasts is not None:
-            # A forecast from an older return must not stand in for a ratio that the latest one lacks.
-            own = current.merge(forecasts, left_on=["insurer", "last_return"], right_on=["insurer", "origin"])
-            joined = joined.join(own.set_index("insurer")[outlook])
-        return cls(joined.reindex(columns=[*status.columns.drop("insurer"), *capital, *outlook]), ratios, panel)
+class Assessment:
+    table: pd.DataFrame  # a row for each insurer and quarter
+    signals: pd.DataFrame  # under the index of their row in `table`
 
 
-def indicator_values(evidence: Evidence, regime: Regime) -> pd.DataFrame:
-    status = evidence.status
-    values = evidence.ratios.pivot(index="insurer", columns="ratio", values="value").reindex(status.index)
-    return (
-        values.assign(
-            capital_cover=100 * status["solvency_ratio"] / regime.minimum,
-            breach_probability=100 * status["breach_probability"],
-            missed_returns=status["missed_returns"],
-            faulty_returns=status["faulty_returns"],
-        )
-        .reindex(columns=INDICATORS)
-        .astype(float)
-    )
+def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.DataFrame:
+    def by_pillar(values: pd.Series) -> pd.DataFrame:
+        means = values.astype(float).groupby([found.index, found["pillar"].to_numpy()]).mean()
+        return means.unstack().reindex(rows.index, columns=list(PILLARS))
+
+    weights = pd.Series(settings.weights)
+    measured, is_used = by_pillar(found["points"]), by_pillar(found["pillar"].notna()).notna()
+    points = measured.mask(is_used & measured.isna(), settings.missing_points)
+    weight_in_use = (is_used * weights).sum(axis=1)
+
+    quarters = by_pillar(found["value_quarter"])
+    age = quarters.rsub(rows["last_return"].astype(float), axis=0)
+    lacking = (is_used & (measured.isna() | (age >= STALE_AFTER)) & (weights > 0))[ESSENTIAL_PILLARS]
+    # Filing on time is no evidence of health.
+    lacking["capital"] |= ~is_used[ESSENTIAL_PILLARS].any(axis=1)
+    scores = {
+        "score": (points * weights).sum(axis=1) / weight_in_use,
+        # Points for a missing pillar say that something is unknown, not that it is bad.
+        "measured_score": (measured * weights).sum(axis=1) / weight_in_use,
+        "confidence": (measured.notna() * weights).sum(axis=1) / weights.sum(),
+        "figures_quarter": quarters.min(axis=1),
+        "is_alarming": (found["is_alarming"] & found["pillar"].map(weights).gt(0)).groupby(level=0).any(),
+        "lacks": pd.Series([", ".join(np.compress(row, ESSENTIAL_PILLARS)) for row in lacking.to_numpy()], rows.index),
+    }
+    return pd.DataFrame(scores).join(points.add_suffix("_points"))
 
 
-def indicator_points(evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
-    sound, alarming = pd.DataFrame(settings.scales)[INDICATORS].to_numpy(float)
-    points = (100 * (indicator_values(evidence, regime) - sound) / (alarming - sound)).clip(0, 100)
-    # A ratio over vanished equity is undefined, and as bad as it can be.
-    reported = [name for name in OVER_EQUITY if points[name].notna().any()]
-    points.loc[evidence.status["equity"] <= 0, reported] = 100.0
-    return points
-
-
-def assess(evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
-    status, weights = evidence.status, pd.Series(settings.weights, dtype=float)
-    points, active = indicator_points(evidence, regime, settings), status["exit"].isna()
-    pillars = pd.DataFrame({pillar: points[names].mean(axis=1) for pillar, names in PILLARS.items()})
-    filers = active & status["last_return"].notna()
-    expected = (pillars[filers].notna().mean() >= 0.5) & (weights > 0)
-    lacking = pillars.isna() & expected
-    # Filing on time is no evidence of health, so with no financial pillar an insurer is never clear.
-    lacking["earnings"] |= pillars.drop(columns="conduct").isna().all(axis=1) & ~lacking.any(axis=1)
-    counted = pillars.mask(lacking, float(settings.missing_points))
-    score = ((counted * weights).sum(axis=1) / (counted.notna() * weights).sum(axis=1)).where(active)
-
-    failures = (
-        evidence.ratios[evidence.ratios["fails_test"].eq(True)]
-        .groupby("insurer")
-        .size()
-        .reindex(status.index, fill_value=0)
-    )
-    solvency = status["solvency_ratio"].round(9)
-    # Points for a missing pillar say that something is unknown, not that it is bad.
-    measured = ((pillars * weights).sum(axis=1) / (pillars.notna() * weights).sum(axis=1)).where(active)
-    cutoff = score.nlargest(int(settings.worst_share * active.sum() + 0.5)).min()
-    triggers = pd.DataFrame(
+def _rules(rows: pd.DataFrame, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    tripped = pd.DataFrame(
         {
-            "no_equity": status["equity"] <= 0,
-            "under_minimum": solvency < regime.minimum,
-            "likely_breach": status["breach_probability"] >= settings.act_probability,
-            "silent": status["returns_overdue"] > 0,
-            "under_watch_level": solvency < regime.watch,
-            "failed_tests": failures >= max(1, settings.failed_tests),
-            "impossible_figures": status["impossible_returns"] >= max(1, settings.impossible_returns),
-            "worst_scores": (score >= cutoff) & (measured > 0) & ~(status["is_quarantined"] & (measured < cutoff)),
-        }
-    ).mul(active, axis=0)
-    table = pd.DataFrame(
-        {
-            "score": score,
-            "confidence": ((pillars.notna() * weights).sum(axis=1) / weights.sum()).where(active),
-            "is_active": active,
-            "is_quarantined": status["is_quarantined"],
-            "lacks": [", ".join(lacking.columns[row]) for row in lacking.to_numpy()],
-            "tests_failed": failures,
-            "solvency_ratio": status["solvency_ratio"],
-            "combined_ratio": indicator_values(evidence, regime)["combined_ratio"],
+            "under_minimum": rows["under_minimum"],
+            "no_equity": rows["no_equity"],
+            "likely_breach": rows["breach_probability_counts"]
+            & (rows["breach_probability"] >= settings.act_probability),
+            "silent": rows["is_silent"],
+            "overdue": rows["returns_overdue"] > 0,
+            "under_watch_level": (rows["solvency_ratio"].round(9) < regime.watch) & regime.watch_is_binding,
+            "loss_exceeds_surplus": rows["loss_exceeds_surplus"],
+            "failed_tests": rows["tests_failed"] >= max(1, settings.failed_tests),
+            "impossible_figures": rows["impossible_returns"] >= max(1, settings.impossible_returns),
         }
     )
-    return pd.concat([table, triggers, counted.where(active, np.nan, axis=0).add_suffix("_points")], axis=1)
+    # A market always has a worst, so a place also needs an alarming figure. Those listed above take up none.
+    is_unlisted = ~tripped.any(axis=1)
+    is_eligible = is_unlisted & rows["is_alarming"] & (rows["measured_score"] >= settings.score_floor)
+    places = (settings.worst_share * by_market(rows, is_unlisted).transform("sum")).round()
+    if settings.worst_share > 0:
+        places = places.clip(lower=FEWEST_PLACES)
+    position = by_market(rows, rows["measured_score"].where(is_eligible)).rank(ascending=False, method="min")
+    return tripped.assign(worst_scores=position <= places)
+
+
+def assess(evidence: Evidence, regime: Regime, settings: Watchlist, since: int = 0) -> Assessment:
+    """Every quarter of the evidence from `since` on. An insurer that has exited has no score and trips no rule."""
+    standing = evidence.with_outlook()
+    standing = standing[standing["quarter"] >= since]
+    rows = standing[standing["is_active"]]
+    found = signals(rows, evidence.panel, regime, settings)
+    scores = _scores(rows, found, settings)
+    tripped = _rules(rows.join(scores), regime, settings).reindex(standing.index, fill_value=False)
+    table = standing.drop(columns=list(RULES), errors="ignore").join([scores, tripped])
+    table["rule"] = tripped[list(RULES)].idxmax(axis=1).where(tripped.any(axis=1))
+    return Assessment(table, found)

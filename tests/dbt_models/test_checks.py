@@ -85,3 +85,10 @@ def test_a_similar_name_is_queried_and_never_merged(home):
     (message,) = read("queries").query("rule == 'similar_name'")["message"]
     assert "COPORATE INSURANCE" in message
     assert len(read("filing_status")) == 4
+
+
+def test_a_spike_in_a_first_quarter_is_found(home):
+    results = {"2022Q4": -30, "2023Q1": -1200, "2023Q2": -240, "2023Q3": -260}
+    rows = "".join(f"A,{period},{1000 * int(period[-1])},{result}\n" for period, result in results.items())
+    put(home, "insurer,period,gross_written_premium,underwriting_profit\n" + rows, basis="ytd")
+    assert marts(home)("queries")[["rule", "period"]].to_numpy().tolist() == [["spike_reverts", "2023Q1"]]

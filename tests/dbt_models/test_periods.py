@@ -123,3 +123,39 @@ def test_caps_are_two_sided_and_the_company_is_the_sum_of_its_lines(home):
     fire, total = (marts(home, line=line)("ratios").query("ratio == 'loss_ratio'").iloc[0] for line in ("fire", ""))
     assert (fire["value"], fire["raw_value"]) == (-100, -900)
     assert (total["line"], total["value"]) == ("total", 50)
+
+
+def test_net_claims_never_go_over_gross_premium_where_a_net_one_is_filed(home):
+    header = "insurer,period,gross_written_premium,net_written_premium,ceded_premium,"
+    header += "net_claims_incurred,operating_expenses\n"
+    gross_only = "".join(f"Gross {n},2023,{500 + n},,,300,100\n" for n in range(3))
+    put(home, header + "Cedes,2023,900,300,,270,90\nDerived,2023,800,,600,150,60\n" + gross_only, basis="year")
+    read = marts(home)
+    combined = read("ratios").query("ratio == 'combined_ratio'").set_index("insurer")
+    assert combined["value"][["Cedes", "Derived", "Gross 0"]].tolist() == [120, 105, 80]
+    assert combined["premium_base"][["Cedes", "Gross 0"]].tolist() == ["net_written_premium", "gross_written_premium"]
+    (source,) = read("latest_ratios").query("ratio == 'loss_ratio' and insurer == 'Derived'")["source"]
+    assert source == "returns.csv!F3; returns.csv!C3; returns.csv!E3"
+
+
+def test_the_markets_twelve_months_hold_nothing_annualised(home):
+    put(home, premiums(A=[70, 80, 90, 100, 75], B=[35, 40, 45, 50, 40], New=[None] * 4 + [10]), basis="ytd")
+    totals = marts(home)("market")["twelve_month_premium"]
+    assert totals[:3].isna().all() and totals[3:].tolist() == [150, 105 + 55 + 10]
+
+
+def test_the_proxy_says_which_premium_it_took(home):
+    rows = "Old,2022Q4,4e9,9e8\nOld,2023Q1,2e9,9e8\nNew,2023Q1,1e9,9e8\n"
+    put(home, "insurer,period,net_earned_premium,equity\n" + rows, basis="ytd")
+    capital = marts(home, regime="kenya")("capital")
+    assert capital["proxy_premium"].tolist() == [
+        "the year to date, annualised",
+        "the last twelve months",
+        "the prior year",
+    ]
+    assert capital["required_capital"].tolist() == [8e8] * 3
+
+
+def test_investment_yield_is_over_invested_assets(home):
+    put(home, "insurer,period,investment_income,liquid_assets,invested_assets\nA,2022,5,20,80\nA,2023,9,30,120\n")
+    assert marts(home)("ratios").query("ratio == 'investment_yield'")["value"].tolist() == [6.25, 9]

@@ -68,6 +68,7 @@ def test_the_studys_known_faults_and_values(study):
         ("negative_premium", "Trident", "2019Q4"),
         ("negative_premium", "Sanlam", "2022Q1"),
         ("spike_reverts", "APA Insurance", "2021Q2"),
+        ("spike_reverts", "APA Insurance", "2023Q1"),
         ("profit_above_premium", "Trident", "2018Q3"),
     } <= found
     periods = queries.groupby("rule")["period"].agg(set)

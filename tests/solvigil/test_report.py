@@ -3,11 +3,13 @@ import io
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from solvigil.publication import results
 from solvigil.simulation import simulate
 from tests.helpers import cli, new_home, plan, put, put_market
+from tests.markets import FLOWS, returns, sound
 
 AWKWARD = [
     '=HYPERLINK("x")',
@@ -43,12 +45,24 @@ def test_the_pack_sorts_searches_opens_and_prints(page, finished):
     assert not faults
 
 
+def test_a_provisional_pack_says_so_and_needs_only_premium_and_claims(home):
+    table = pd.concat([sound(5), returns("Gone", [250] * 2)])
+    table = table[(table["period"] < "2023Q4") | (table["insurer"] == "Sound 0")]
+    put(home, table[["insurer", "period", *FLOWS[:3]]], basis="period")
+    cli(home, "run")
+    result = results.find(plan(home))
+    text = result.report.read_text()
+    assert "2023Q4 (provisional)" in text and "4 returns are awaited" in text and "Gone (silent)" in text
+    sheet = openpyxl.load_workbook(result.folder / "report.xlsx")["Watchlist"]
+    assert sheet["A1"].value.endswith("provisional") and "Figures age" in [cell.value for cell in sheet[3]]
+
+
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
-    home, returns = new_home(tmp_path_factory.mktemp("awkward")), simulate(10, 6, eventful=False, errors=0.2).returns
-    returns["insurer"] = returns["insurer"].replace(dict(zip(returns["insurer"].unique(), AWKWARD, strict=False)))
-    returns.insert(2, "line", "../../Motor")
-    put(home, returns, "it's <b>.csv", basis="ytd")
+    home, table = new_home(tmp_path_factory.mktemp("awkward")), simulate(10, 6, eventful=False, errors=0.2).returns
+    table["insurer"] = table["insurer"].replace(dict(zip(table["insurer"].unique(), AWKWARD, strict=False)))
+    table.insert(2, "line", "../../Motor")
+    put(home, table, "it's <b>.csv", basis="ytd")
     (home / "overrides.csv").write_text(
         "insurer,status,reason,owner,from,expires\n$x^$ {{ 1 }} a/b,act,<b>@SUM(1)</b>,+Desk,2020,2030\n"
     )

@@ -4,6 +4,7 @@ with flows as (
         quarter,
         line,
         'trailing twelve months' as basis,
+        false as is_annualised,
         {{ flow_columns('twelve_months') }}
     from {{ ref('flows') }}
     group by insurer, quarter, line
@@ -16,6 +17,7 @@ with flows as (
         quarter,
         line,
         'year to date' as basis,
+        true as is_annualised,
         {{ flow_columns('coalesce(year_to_date * 4 / year_quarter, single_quarter * 4)') }}
     from {{ ref('flows') }}
     group by insurer, quarter, line
@@ -37,7 +39,8 @@ select
     quarter,
     line,
     coalesce(flows.basis, 'trailing twelve months') as basis,
-    flows.* exclude (insurer, quarter, line, basis) replace (
+    coalesce(flows.is_annualised, false) as is_annualised,
+    flows.* exclude (insurer, quarter, line, basis, is_annualised) replace (
         coalesce(flows.net_written_premium, flows.gross_written_premium - flows.ceded_premium) as net_written_premium
     ),
     balances.* exclude (insurer, quarter, line)

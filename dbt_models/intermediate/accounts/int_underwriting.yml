@@ -1,4 +1,4 @@
 models:
   - name: int_underwriting
     description: >
-      The underwriting account of the run's line, on the one premium base that the market reports.
+      The underwriting account of the run's line, over net earned premium, or else net written, or else gross.

@@ -2,7 +2,8 @@ with filings as (
     select
         *,
         max(latest_return) over (partition by insurer) as last_return,
-        min(quarter) filter (where is_missed) over (partition by insurer, latest_return) as first_missed
+        max(returns_overdue) over (partition by insurer, latest_return) > 0 as is_overdue,
+        min(quarter) filter (where is_missed or is_awaited) over (partition by insurer, latest_return) as first_owed
     from {{ ref('int_filings') }}
 ),
 
@@ -19,7 +20,7 @@ missed as (
         end
             as absence
     from filings
-    where is_missed and (quarter < last_return or quarter = first_missed)
+    where case when quarter < last_return then is_missed else is_overdue and quarter = first_owed end
 )
 
 select
@@ -38,3 +39,19 @@ select
     missed.source
 from missed
 cross join {{ source('inputs', 'run') }} as run
+
+union all
+
+select
+    returns.filer,
+    returns.quarter,
+    'total' as line,
+    null::varchar as item,
+    'filed_after_exit' as rule,
+    'the register says that this insurer left in ' || {{ period('register.exited') }}
+    || ', yet it has a later return. Is the exit wrong, or is the return another insurer''s?' as message,
+    min(returns.source) as source
+from {{ ref('int_returns') }} as returns
+inner join {{ ref('stg_register') }} as register using (filer)
+where returns.quarter > register.exited and not returns.is_empty
+group by all

@@ -1,4 +1,4 @@
 models:
   - name: check_filing
     description: >
-      Gaps between returns, and each stop once.
+      Gaps between returns, each stop once, and returns that follow a registered exit.

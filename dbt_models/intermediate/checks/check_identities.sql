@@ -87,9 +87,7 @@ select
     figures.source
 from figures
 inner join returns using (filer, quarter, line)
-where
-    figures.item in ('cash', 'liquid_assets', 'current_assets', 'tangible_assets', 'premium_receivables')
-    and figures.value > 1.005 * returns.total_assets
+where figures.kind = 'asset' and figures.value > 1.005 * returns.total_assets
 
 union all
 

@@ -15,6 +15,7 @@ steps as (
         lead(figures.value) over history as next_value,
         figures.is_flow and figures.basis = 'ytd' and lag(figures.basis) over history = 'ytd'
         and figures.quarter - lag(figures.quarter) over history < figures.year_quarter as runs_on,
+        figures.is_flow and figures.basis = 'ytd' and figures.year_quarter = 1 as starts_year,
         lead(figures.quarter) over history - figures.quarter <= 4 - figures.year_quarter as next_runs_on
     from figures
     inner join {{ ref('int_returns') }} as returns using (filer, quarter, line)
@@ -37,6 +38,11 @@ judged as (
                 runs_on and next_runs_on and (value - previous) * (value - next_value) > 0
                 and least(abs(value - previous), abs(value - next_value))
                 > greatest(0.15 * abs(premium), 3 * abs(previous), 3 * abs(next_value))
+                then 'spike_reverts'
+            -- A running total starts its year from nothing, whatever the last year ended on.
+            when
+                starts_year and next_runs_on and value * (value - next_value) > 0
+                and least(abs(value), abs(value - next_value)) > greatest(0.15 * abs(premium), 3 * abs(next_value))
                 then 'spike_reverts'
             when
                 not is_flow and previous > 0 and next_value > 0
@@ -63,7 +69,9 @@ select
                 ' of ' || {{ amount('value') }} || ' repeats ' || {{ period('previous_quarter') }}
                 || ' exactly. Was it updated?'
         else
-            ' goes from ' || {{ amount('previous') }} || ' to ' || {{ amount('value') }} || ' and back to '
+            ' goes from '
+            || case when starts_year then 'nothing at the start of the year' else {{ amount('previous') }} end
+            || ' to ' || {{ amount('value') }} || ' and back to '
             || {{ amount('next_value') }} || '. Please confirm the middle figure.'
     end as message,
     source

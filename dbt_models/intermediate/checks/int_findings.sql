@@ -18,6 +18,8 @@ with findings as (
     union all
     select * from {{ ref('check_names') }}
     union all
+    select * from {{ ref('check_successors') }}
+    union all
     select * from {{ ref('check_decisions') }}
 ),
 

@@ -8,7 +8,7 @@ year_ago as (
         insurer,
         quarter + 4 as quarter,
         max(equity) as prior_equity,
-        max(liquid_assets) as prior_liquid_assets
+        max(invested_assets) as prior_invested_assets
     from statements
     group by all
 ),
@@ -19,6 +19,7 @@ ratios as (
         quarter,
         statements.line,
         statements.basis,
+        statements.is_annualised,
         {{ percent('liquid_assets', 'total_assets') }} as liquid_assets_to_assets,
         {{ percent('premium_receivables', 'total_assets') }} as receivables_to_assets,
         {{ percent('net_profit', 'paid_capital') }} as return_on_paid_capital,
@@ -42,13 +43,15 @@ ratios as (
             as non_current_assets_to_funding,
         {{ percent('profit_before_tax', 'equity') }} as pre_tax_return_on_equity,
         {{ percent('net_profit', 'equity') }} as return_on_equity,
-        {{ percent('investment_income', '(liquid_assets + coalesce(prior_liquid_assets, liquid_assets)) / 2') }}
+        {{ percent('investment_income', '(invested_assets + coalesce(prior_invested_assets, invested_assets)) / 2') }}
             as investment_yield,
         {{ percent('total_liabilities', 'liquid_assets') }} as liabilities_to_liquid_assets,
-        {{ percent('premium_receivables', 'equity') }} as receivables_to_equity
+        {{ percent('premium_receivables', 'equity') }} as receivables_to_equity,
+        {{ percent('coalesce(equity, total_assets - total_liabilities)', 'total_assets') }} as equity_to_assets,
+        {{ percent('liquid_assets', 'technical_provisions') }} as liquid_assets_to_provisions
     from statements
     left join year_ago using (insurer, quarter)
 )
 
 select * from ratios
-unpivot (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis))))
+unpivot (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis, is_annualised))))

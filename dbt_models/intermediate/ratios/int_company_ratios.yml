@@ -1,7 +1,7 @@
 models:
   - name: int_company_ratios
     description: >
-      The solvency paper's 22 ratios and three more for the absolute tests, on each basis, before caps.
+      The solvency paper's 22 ratios and five more for the score and the absolute tests, on each basis, before caps.
 
 unit_tests:
   - name: a_ratio_over_negative_equity_is_undefined

@@ -4,6 +4,8 @@ with ratios as (
         this.quarter,
         this.line,
         this.basis,
+        this.is_annualised,
+        this.premium_item,
         {{ percent('this.net_claims_paid', 'this.premium') }} as claims_paid_ratio,
         {{ percent('this.net_claims_incurred', 'this.premium') }} as loss_ratio,
         {{ percent('this.underwriting_profit', 'this.premium') }} as underwriting_profit_ratio,
@@ -24,7 +26,7 @@ with ratios as (
 )
 
 select * from ratios
-unpivot (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis))))
+unpivot (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis, is_annualised, premium_item))))
 
 union all by name
 
@@ -33,6 +35,7 @@ select
     shares.quarter,
     run.line,
     shares.basis,
+    shares.is_annualised,
     'market_share' as ratio,
     shares.market_share as raw_value
 from {{ ref('int_market_shares') }} as shares

@@ -50,6 +50,8 @@ ratios as (
         quarter,
         line,
         'as filed' as basis,
+        false as is_annualised,
+        'gross_written_premium' as premium_item,
         {{ percent('premium', 'sum(premium::decimal(38, 4)) over (partition by quarter)::double') }} as market_share,
         {{ percent('paid', 'premium') }} as claims_paid_ratio,
         {{ percent('incurred', 'premium') }} as loss_ratio,
@@ -61,4 +63,6 @@ ratios as (
 )
 
 select * replace (coalesce(raw_value, 0) as raw_value) from ratios
-unpivot include nulls (raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis))))
+unpivot include nulls (
+    raw_value for ratio in (columns(* exclude (insurer, quarter, line, basis, is_annualised, premium_item)))
+)

@@ -1,11 +1,5 @@
 with run as (select * from {{ source('inputs', 'run') }}),
 
-calendar as (
-    select calendar.*
-    from {{ source('inputs', 'calendar') }} as calendar
-    inner join run on calendar.quarter <= run.as_of
-),
-
 returns as (
     select
         lineage.insurer,
@@ -13,6 +7,7 @@ returns as (
         bool_or(not returns.is_empty and run.line in ('total', returns.line)) as is_filed,
         bool_or(not returns.is_empty) as has_any_business,
         bool_or(returns.is_for_year) as is_for_year,
+        any_value(lineage.exited) as exited,
         coalesce(min(returns.source) filter (where returns.line = run.line), min(returns.source)) as source
     from {{ ref('int_returns') }} as returns
     inner join {{ ref('int_lineage') }} as lineage using (filer)
@@ -22,40 +17,40 @@ returns as (
 
 gaps as (
     select
-        insurer,
-        quarter,
-        is_for_year,
+        *,
         quarter - lag(quarter) over (partition by insurer order by quarter) as gap
     from returns
     where is_filed
 ),
 
-habits as (
+-- From the last three gaps, so that one missed return changes nothing and a lasting change is followed.
+frequencies as (
     select
         insurer,
-        case when arg_max(is_for_year, quarter) then true else min(gap) >= 4 end as is_yearly
+        quarter,
+        case
+            when min(gap) over recent >= 4 or is_for_year and coalesce(max(gap) over recent, 4) >= 4 then 4
+            when bool_and(gap % 2 = 0) over recent then 2
+            when gap is not null then 1
+        end as quarters_apart
     from gaps
-    group by insurer
+    window recent as (partition by insurer order by quarter rows 2 preceding)
 ),
 
--- An insurer with one return is taken to file as the market does. One that writes only other lines is left out.
+-- An insurer that writes only other lines is left out.
 insurers as (
     select
-        returns.insurer,
-        coalesce(
-            any_value(habits.is_yearly), (select avg(others.is_yearly::int) > 0.5 from habits as others), false
-        ) as is_yearly,
-        coalesce(min(returns.quarter) filter (where returns.is_filed), min(returns.quarter)) as start
+        insurer,
+        any_value(exited) as exited,
+        coalesce(min(quarter) filter (where is_filed), min(quarter)) as start
     from returns
-    left join habits using (insurer)
-    group by returns.insurer
-    having bool_or(returns.is_filed) or not bool_or(returns.has_any_business)
+    group by insurer
+    having bool_or(is_filed) or not bool_or(has_any_business)
 ),
 
 spine as (
     select
         insurers.*,
-        run.as_of,
         unnest(range(insurers.start, run.as_of + 1))::int as quarter
     from insurers
     cross join run
@@ -64,41 +59,82 @@ spine as (
 history as (
     select
         spine.*,
-        returns.source,
+        returns.source is not null as is_listed,
         coalesce(returns.is_filed, false) as is_filed,
-        max(spine.quarter) filter (where returns.is_filed) over so_far as latest_return,
-        arg_max(returns.source, spine.quarter) over so_far as latest_source
+        coalesce(spine.quarter >= spine.exited, false) as is_exited,
+        max(frequencies.quarter) over so_far as latest_return,
+        arg_max(frequencies.quarters_apart, spine.quarter) over so_far as own_quarters_apart,
+        arg_max(returns.source, spine.quarter) over so_far as source,
+        arg_max(returns.source, frequencies.quarter) over so_far as return_source
     from spine
     left join returns using (insurer, quarter)
+    left join frequencies using (insurer, quarter)
     window so_far as (partition by spine.insurer order by spine.quarter)
 ),
 
-exits as (
-    select distinct
-        insurer,
-        exited
-    from {{ ref('int_lineage') }}
+-- An insurer with one return is taken to file as the market does.
+paced as (
+    select
+        history.*,
+        history.quarter - calendar.quarter as quarters_since_any_return,
+        history.quarter - coalesce(history.latest_return, history.start) as quarters_waited,
+        coalesce(
+            history.own_quarters_apart,
+            quantile_disc(history.own_quarters_apart, 0.5) over (partition by history.quarter)
+        ) as quarters_apart
+    from history
+    asof left join {{ source('inputs', 'calendar') }} as calendar on history.quarter >= calendar.quarter
+),
+
+-- Nobody owes a return for a quarter, or a year, that the market as a whole lacks.
+owed as (
+    select
+        *,
+        not is_filed and not is_exited and quarters_waited % coalesce(quarters_apart, 4) = 0
+        and coalesce(quarters_since_any_return < coalesce(quarters_apart, 4), false) as is_owed,
+        quarters_waited >= 4 + case when latest_return is null then 0 else coalesce(quarters_apart, 4) end
+            as is_a_year_past_due
+    from paced
+),
+
+-- Fewer have filed than still owe a return. The long silent are not waited for.
+judged as (
+    select
+        *,
+        count(*) filter (where is_filed) over market
+        < count(*) filter (where is_owed and not is_a_year_past_due and latest_return is not null) over market
+            as is_provisional
+    from owed
+    window market as (partition by quarter)
+),
+
+-- A return that was awaited is overdue once a later quarter has come, if the insurer's own record says it was due.
+counted as (
+    select
+        *,
+        is_owed and not is_provisional as is_missed,
+        is_owed and is_provisional as is_awaited,
+        count(*) filter (where is_owed and not is_provisional) over since_return
+        + count(*) filter (where is_owed and is_provisional and own_quarters_apart is not null) over (
+            partition by insurer, latest_return order by quarter rows between unbounded preceding and 1 preceding
+        ) as returns_overdue
+    from judged
+    window since_return as (partition by insurer, latest_return order by quarter)
 )
 
 select
-    history.insurer,
-    history.quarter,
-    history.is_yearly,
-    history.is_filed,
-    history.latest_return,
-    history.latest_source as source,
-    history.source is not null as is_listed,
-    -- Nobody misses a period that the market as a whole lacks.
-    not history.is_filed and history.quarter < coalesce(exits.exited, history.quarter + 1) and case
-        when history.is_yearly
-            then
-                (history.quarter - coalesce(history.latest_return, history.start)) % 4 = 0
-                and history.quarter - (
-                    select max(earlier.quarter) from calendar as earlier
-                    where earlier.quarter <= history.quarter
-                ) < 4
-        else coalesce(calendar.is_full or history.quarter = history.as_of, false)
-    end as is_missed
-from history
-inner join exits using (insurer)
-left join calendar using (quarter)
+    insurer,
+    quarter,
+    coalesce(quarters_apart, 1) as quarters_apart,
+    is_filed,
+    is_listed,
+    is_missed,
+    is_awaited,
+    is_provisional,
+    is_exited,
+    latest_return,
+    returns_overdue::int as returns_overdue,
+    returns_overdue > 0 and is_a_year_past_due and not is_exited as is_silent,
+    source,
+    return_source
+from counted

@@ -1,4 +1,4 @@
 models:
   - name: int_filings
     description: >
-      One row for each insurer and quarter since its first return, saying whether a return was filed or missed.
+      One row for each insurer and quarter since its first return: filed, missed, awaited or not due, by its own calendar.

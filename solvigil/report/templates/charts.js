@@ -48,9 +48,9 @@ function median(values) {
 const market = data.market;
 const CHARTS = {
   premium() {
-    const [size, name] = Math.max(...known(market.gross_premium)) > 5e9 ? [1e9, "Billions"] : [1e6, "Millions"];
+    const [size, name] = Math.max(...known(market.twelve_month_premium)) > 5e9 ? [1e9, "Billions"] : [1e6, "Millions"];
     const currency = data.currency.replace(/[<>&]/g, "");  // Plotly would read these as markup
-    return { traces: [bars(market.periods, market.gross_premium.map((v) => v && v / size))], unit: `${name}, ${currency}` };
+    return { traces: [bars(market.periods, market.twelve_month_premium.map((v) => v && v / size))], unit: `${name}, ${currency}` };
   },
   filers: () => ({ traces: [bars(market.periods, market.filers)], unit: "Insurers" }),
   concentration: () => ({ traces: [line(market.periods, market.top_five_share, "Five largest", BLUE)], unit: "% of gross premium" }),

@@ -35,11 +35,24 @@ function sentences(insurer) {
   const isShort = (insurer.asset_headroom ?? insurer.claims_headroom) < 0;
   return [
     insurer.override_status && ["Override", `${insurer.override_status}, by ${insurer.override_owner}, until ${insurer.override_expires}: ${insurer.override_reason}`],
+    insurer.figures_period && ["Figures", (insurer.figures_age ? `The oldest behind the score are for ${insurer.figures_period}.` : `All for ${insurer.figures_period}.`)
+      + (insurer.is_awaited ? " This quarter's return is awaited." : "")],
+    insurer.shortfall > 0 && ["Shortfall", `It needs ${figure(insurer.shortfall)} (${data.currency}) to reach the minimum.`],
     room.length && ["Headroom", `It ${isShort ? "regains" : "reaches"} the minimum if ${room.join(", or ")}.`],
     ahead && ["Forecast", `${figure(ahead.predicted, 0, "%")} in ${ahead.target}` + (ahead.low === null ? ", with too little history for an interval."
       : ` (80% interval ${figure(ahead.low)} to ${figure(ahead.high, 0, "%")}), and the chance of being under the minimum is ${ahead.chance}. Drivers: ${ahead.drivers}.`)],
     peers && ["Peers", (peers.group ? `Group ${peers.group}: ` : "") + `${peers.label}.` + (peers.nearest_peers ? ` Nearest: ${peers.nearest_peers}.` : "")],
   ].filter(Boolean).map(([title, text]) => make("p", "", make("b", "", `${title}. `), text));
+}
+
+function pillars(insurer) {
+  return data.pillars.flatMap(([name, weight], index) => {
+    const found = insurer.signals.find((each) => each.pillar === name);
+    if (!found) return [];
+    const title = found.size ? `${name}: ${found.signal.replaceAll("_", " ")}` : name;
+    const place = found.position ? `${found.position} of ${found.size}` : "–";
+    return [[title, place, figure(insurer.points[index], 1), figure(weight)]];
+  });
 }
 
 function page(insurer) {
@@ -56,13 +69,14 @@ function page(insurer) {
     make("h2", "", insurer.insurer),
     make("div", "counts", tile(insurer.status, "Status", insurer.status), tile(figure(insurer.rank), "Rank"),
       tile(figure(insurer.previous_rank), "Previous rank"), tile(figure(insurer.score, 1), "Score"),
-      tile(figure(insurer.confidence && 100 * insurer.confidence, 0, "%"), "Confidence")),
+      tile(figure(insurer.confidence && 100 * insurer.confidence, 0, "%"), "Confidence"), tile(figure(insurer.market_share, 1, "%"), "Market share"),
+      tile(figure(insurer.quarters_listed), "Quarters listed")),
     make("ol", "", insurer.reasons.map(({ reason, source }) => make("li", "", `${reason}. `, make("small", "", cells(source))))),
     sentences(insurer),
     make("div", "pair", charts),
     insurer.status !== "exited" && make("div", "pair",
-      table(["Latest return, % (▲ fails a test)", "Insurer", "Median"], ratios),
-      make("div", "", table(["Pillar", "Points", "Weight"], data.pillars.map(([name, weight], index) => [name, figure(insurer.points[index], 1), figure(weight)])),
+      table(["Latest figures, % (▲ fails a test)", "Insurer", "Median"], ratios),
+      make("div", "", table(["Pillar", "Position", "Points", "Weight"], pillars(insurer)),
         insurer.open > 0 && make("p", "note", make("b", "", `Open queries: ${insurer.open}. `),
           insurer.queries.slice(0, 3).map((query) => `${query.period}, ${(query.line ?? "total").replaceAll("_", " ")}: ${query.message} `)))));
   return Object.assign(section, { id: `insurer-${insurer.rank}` });
@@ -85,7 +99,7 @@ function follow() {
 }
 
 const trading = data.insurers.filter((insurer) => insurer.status !== "exited");
-(trading.length <= PAGES_AT_FIRST ? trading : trading.filter((insurer) => ["act", "watch"].includes(insurer.status)).slice(0, PAGES_AT_FIRST)).forEach(openPage);
+(trading.length <= PAGES_AT_FIRST ? trading : trading.filter((insurer) => ["act", "silent", "watch"].includes(insurer.status)).slice(0, PAGES_AT_FIRST)).forEach(openPage);
 document.getElementById("all-pages").addEventListener("click", () => data.insurers.forEach(openPage));
 addEventListener("hashchange", follow);
 follow();

@@ -8,17 +8,19 @@ import pandas as pd
 from solvigil.config import quarters
 from solvigil.plan import Plan
 from solvigil.stages.outcome import Outcome
+from solvigil.watchlist.wording import count
 
-_STANDING = ["stopped_filing", "never_filed", "similar_name", "unmatched_decision"]
+# Queries for the analyst and not for the insurer. They may name other insurers.
+HOUSEKEEPING = ["similar_name", "possible_successor", "filed_after_exit", "unmatched_decision"]
+_STANDING = ["stopped_filing", "never_filed", *HOUSEKEEPING]
 
 
 @dataclass
-class Material:
+class PackContents:
     plan: Plan
     tables: dict[str, pd.DataFrame]  # from the warehouse
     outputs: dict[str, Outcome]
     remarks: list[str]
-    premium_base: str | None
 
     def table(self, stage: str, name: str) -> pd.DataFrame | None:
         table = self.outputs[stage].tables.get(name)
@@ -31,6 +33,35 @@ class Material:
     def watchlist(self) -> pd.DataFrame:
         self.outputs["watchlist"].need()
         return self.outputs["watchlist"].tables["watchlist"].reset_index(drop=True)
+
+    @cached_property
+    def signals(self) -> pd.DataFrame:
+        return self.outputs["watchlist"].tables["signals"].reset_index(drop=True)
+
+    @cached_property
+    def quarters_apart(self) -> int:
+        """The step of every chart: a year where most insurers file yearly."""
+        return 4 if self.warehouse("filing_status")["is_yearly"].mean() > 0.5 else 1
+
+    @cached_property
+    def market(self) -> pd.DataFrame:
+        market = self.warehouse("market")
+        return market[(self.plan.as_of - market["period"].map(quarters.parse)) % self.quarters_apart == 0]
+
+    @property
+    def premium_base(self) -> str | None:
+        """The premium that most insurers' underwriting ratios go over."""
+        return next(iter(self.latest["premium_base"].mode()), None)
+
+    @property
+    def proxy_note(self) -> str:
+        """What the proxy is, and which period's premium it took."""
+        if not self.plan.regime.proxy:
+            return ""
+        used = self.outputs["watchlist"].notes["proxy_premiums"]
+        periods = "; ".join(f"{period} ({count(insurers, 'insurer')})" for period, insurers in used.items())
+        label = self.plan.regime.proxy.label
+        return f"{label}. The premium is that of {periods}." if used else f"{label}."
 
     @cached_property
     def latest(self) -> pd.DataFrame:

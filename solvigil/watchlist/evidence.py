@@ -1,0 +1,51 @@
+"""What is known of a market as of one quarter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+OUTLOOK = ["target", "low", "high", "breach_probability"]
+
+
+def probabilities_count(forecasts: pd.DataFrame | None) -> bool:
+    """Whether the breach probabilities have beaten the base rate, and so may move a score or a status."""
+    if forecasts is None or "breach_probability_counts" not in forecasts:
+        return False
+    return bool(forecasts["breach_probability_counts"].any())
+
+
+@dataclass(frozen=True)
+class Evidence:
+    standing: pd.DataFrame  # each insurer's filing record and capital, in each quarter up to this one
+    panel: pd.DataFrame  # every return's ratios
+    latest: pd.DataFrame  # the latest usable value of each ratio, with its test and its cells
+    findings: pd.DataFrame
+    lineage: pd.DataFrame
+    forecasts: pd.DataFrame | None = None
+
+    @classmethod
+    def of(cls, tables: Mapping[str, pd.DataFrame], forecasts: pd.DataFrame | None = None) -> "Evidence":
+        """From the warehouse's tables, by the names of their models."""
+        names = ["standing", "panel", "latest_ratios", "int_findings", "int_lineage"]
+        standing, panel, latest, findings, lineage = (tables[name] for name in names)
+        return cls(standing, panel, latest, findings, lineage, forecasts)
+
+    @property
+    def as_of(self) -> int:
+        return int(self.standing["quarter"].max())
+
+    def with_outlook(self) -> pd.DataFrame:
+        """The standing, with each insurer's forecast beside it in this quarter."""
+        columns = ["insurer", "origin", *OUTLOOK, "breach_probability_counts"]
+        forecasts = (pd.DataFrame() if self.forecasts is None else self.forecasts).reindex(columns=columns)
+        # A forecast from an older ratio must not stand in for one that a later return has overtaken.
+        outlook = forecasts.rename(columns={"origin": "capital_quarter"}).assign(quarter=self.as_of)
+        outlook = outlook.astype({"insurer": "str", "capital_quarter": float} | dict.fromkeys(OUTLOOK, float))
+        rows = self.standing.astype({"capital_quarter": float}).merge(outlook, how="left")
+        return rows.assign(breach_probability_counts=rows["breach_probability_counts"].eq(True))
+
+    def under_current_names(self, table: pd.DataFrame) -> pd.DataFrame:
+        """An earlier quarter's table, for insurers since renamed or merged. `name_then` keeps the name it had."""
+        names = table["insurer"].map(self.lineage.set_index("filer")["insurer"])
+        return table.assign(insurer=names.fillna(table["insurer"]), name_then=table["insurer"])
