@@ -25,12 +25,14 @@ select
     history.faulty_returns,
     history.impossible_returns,
     history.is_quarantined,
-    case when history.is_exited then 'register' end as exit,
     case
-        when history.is_exited then 'exited'
+        when history.is_exited then 'register'
         -- The clustering paper reads a long silence as an exit.
         when run.method = 'published' and run.as_of - coalesce(history.last_return, records.first_listed) > 4
-            then 'exited'
+            then 'presumed'
+    end as exit,
+    case
+        when exit is not null then 'exited'
         when history.is_silent then 'silent'
         when records.has_missed or history.returns_overdue > 0 then 'intermittent'
         when records.first_listed > min(records.first_listed) over () + history.quarters_apart - 1 then 'entered'

@@ -8,7 +8,7 @@ models:
           arguments: {columns: [insurer]}
       - holds:
           name: the_silent_are_overdue_and_have_not_exited
-          arguments: {condition: "not is_silent or returns_overdue > 0 and exit is null"}
+          arguments: {condition: "not is_silent or returns_overdue > 0 and exit is distinct from 'register'"}
     config:
       contract: {enforced: true}
     columns:

@@ -94,7 +94,7 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan) -> Outco
 
     ratios = evidence.latest.pivot(index="insurer", columns="ratio", values="value")
     table = (
-        table.join(ratios.reindex(columns=["market_share", "combined_ratio"]), on="insurer")
+        table.join(ratios.reindex(columns=["market_share"]), on="insurer")
         .join(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
         .merge(overrides, on="insurer", how="left")
     )
@@ -104,7 +104,7 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan) -> Outco
     is_overtaken = table["breach_quarter"] > table["capital_quarter"]
     capital = ["solvency_ratio", "claims_headroom", "asset_headroom", "breach_probability"]
     table.loc[is_overtaken | ~table["is_active"], capital] = None
-    table.loc[~table["is_active"], "shortfall"] = None
+    table.loc[~table["is_active"], ["shortfall", "combined_ratio"]] = None
     notes = {
         "statuses": table["status"].value_counts(sort=False).to_dict(),
         "previous": None if previous is None else period(previous["quarter"].max()),

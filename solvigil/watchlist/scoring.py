@@ -8,7 +8,7 @@ import pandas as pd
 from solvigil.config.regimes import Regime
 from solvigil.config.watchlist import Watchlist
 from solvigil.watchlist.evidence import Evidence
-from solvigil.watchlist.signals import PILLARS, by_market, signals
+from solvigil.watchlist.signals import PILLARS, by_market, carried, signals
 
 # Each rule and the status that it gives. The first that an insurer trips is the one that listed it.
 RULES = {
@@ -95,5 +95,6 @@ def assess(evidence: Evidence, regime: Regime, settings: Watchlist, since: int =
     scores = _scores(rows, found, settings)
     tripped = _rules(rows.join(scores), regime, settings).reindex(standing.index, fill_value=False)
     table = standing.drop(columns=list(RULES), errors="ignore").join([scores, tripped])
+    table["combined_ratio"] = carried(standing, evidence.panel, "combined_ratio")["value"]
     table["rule"] = tripped[list(RULES)].idxmax(axis=1).where(tripped.any(axis=1))
     return Assessment(table, found)

@@ -42,7 +42,7 @@ def by_market(rows: pd.DataFrame, values: pd.Series) -> Any:
     return values.groupby(rows["quarter"])
 
 
-def _carried(rows: pd.DataFrame, panel: pd.DataFrame, ratio: str) -> pd.DataFrame:
+def carried(rows: pd.DataFrame, panel: pd.DataFrame, ratio: str) -> pd.DataFrame:
     """For each row, the latest usable value of a ratio and its quarter."""
     if ratio not in panel:
         return pd.DataFrame(np.nan, rows.index, ["value", "value_quarter"])
@@ -59,7 +59,7 @@ def _values(rows: pd.DataFrame, panel: pd.DataFrame, signal: str, regime: Regime
         has_gone = rows["under_minimum"] & cover.isna() & by_market(rows, cover).transform("count").gt(0)
         return pd.DataFrame({"value": cover.mask(has_gone, -np.inf), "value_quarter": rows["capital_quarter"]})
     ratio = ratio_of(signal)
-    found = _carried(rows, panel, ratio)
+    found = carried(rows, panel, ratio)
     if signal == "premium_fall":
         found["value"] = -found["value"]
     if signal in OVER_EQUITY and ratio in panel:
