@@ -30,13 +30,18 @@ def holds_across_years(gains: np.ndarray, record: pd.DataFrame, significance: fl
 
 
 def beats(
-    losses: np.ndarray, baseline: np.ndarray, record: pd.DataFrame, rivals: int = 1, significance: float = SIGNIFICANCE
+    losses: np.ndarray,
+    baseline: np.ndarray,
+    record: pd.DataFrame,
+    rivals: int = 1,
+    significance: float = SIGNIFICANCE,
+    across_years: float | None = None,
 ) -> bool:
     """Whether `losses` are lower than the baseline's by more than noise. `record` gives each insurer and quarter."""
     gains = baseline - losses
     # Across years the rivals need no allowance, because a common shock flatters them all at once.
     return holds_across_insurers(gains, record, significance / rivals) and holds_across_years(
-        gains, record, significance
+        gains, record, across_years or significance
     )
 
 

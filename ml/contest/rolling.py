@@ -38,6 +38,7 @@ class Task:
     is_yes_no: bool
     boruta_iterations: int
     seed: int
+    across_years: float | None = None  # the significance asked of the gain across years, if not the usual one
 
     def known_at(self, rows: pd.DataFrame, quarter: int) -> pd.DataFrame:
         return rows[(rows["target"] <= quarter) & rows[self.outcome].notna()]
@@ -137,6 +138,9 @@ def judge(record: pd.DataFrame, baseline: np.ndarray, task: Task, fits: dict[int
             learner = fits[year].learners[candidate]
             forecasts[candidate][years == year] = predict(learner, record[years == year], task.is_yes_no)
     losses = {candidate: task.losses(predicted, record) for candidate, predicted in forecasts.items()}
-    winners = [each for each in losses if beats(losses[each], task.losses(baseline, record), record, len(losses))]
+    to_beat = task.losses(baseline, record)
+    winners = [
+        each for each in losses if beats(losses[each], to_beat, record, len(losses), across_years=task.across_years)
+    ]
     means = {candidate: float(loss.mean()) for candidate, loss in losses.items()}
     return Verdict(min(winners, key=lambda each: means[each], default=None), forecasts, means)

@@ -1,0 +1,167 @@
+"""What each triangle says its reserves should be: chain ladder and Bornhuetter-Ferguson, on paid and on incurred."""
+
+import warnings
+
+import lazy_loader
+import numpy as np
+import pandas as pd
+
+chainladder = lazy_loader.load("chainladder")
+
+TRIANGLE = ["insurer", "line"]
+MEASURES = ["paid", "incurred"]
+METHODS = [f"{measure}_{method}" for method in ("chain_ladder", "bornhuetter_ferguson") for measure in MEASURES]
+MIN_ACCIDENT_YEARS = 5
+MIN_POSITIVE_SHARE = 0.8  # of a triangle's cells
+MIN_MARKET = 3  # triangles with a pattern of their own
+MAX_PAID_FACTOR = 20  # beyond it, too little is paid yet to multiply
+MIN_ESTIMATED_SHARE = 0.5  # of an insurer's booked reserves
+
+NO_PAID = "paid claims are missing for an accident year"
+NO_PATTERN = "the triangle is too thin for a pattern of its own, and the market has none to lend"
+
+
+def _has_own_pattern(cells: pd.DataFrame, measure: str) -> pd.Series:
+    """For each triangle: enough accident years, few empty cells, and a link ratio for every step that is needed."""
+    is_positive = cells[measure] > 0
+    following = cells.assign(value=cells[measure], age=cells["age"] - 1)[[*TRIANGLE, "accident_year", "age", "value"]]
+    links = cells[is_positive].merge(following[following["value"] > 0])
+    triangles, positive = cells.groupby(TRIANGLE), cells[is_positive].groupby(TRIANGLE)
+    checks = [
+        positive["accident_year"].nunique() >= MIN_ACCIDENT_YEARS,
+        positive.size().div(triangles.size()) >= MIN_POSITIVE_SHARE,
+        links.groupby(TRIANGLE)["age"].nunique().sub(triangles["age"].max() - triangles["age"].min()) == 0,
+        links.groupby(TRIANGLE).size() >= 2 * MIN_ACCIDENT_YEARS,
+    ]
+    return pd.concat(checks, axis=1).eq(True).all(axis=1)
+
+
+def _mack(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The factors and Mack's standard errors of triangles that span the same ages."""
+    numbers = cells.groupby(TRIANGLE).ngroup()
+    keys = cells.groupby(TRIANGLE).size().index
+    # Every triangle is moved to end in one year, since the library takes one valuation date for all.
+    valued = 2000 - (cells.groupby(TRIANGLE)["quarter"].transform("max") - cells["quarter"]) // 4
+    first_age = cells["age"].min()
+    table = pd.DataFrame(
+        {"number": numbers, "origin": valued - cells["age"] + first_age, "valued": valued, "value": cells[measure]}
+    )
+    # An empty triangle fixes the shape, which lines in run-off would leave without their latest accident years.
+    span = range(2000 - (cells["age"].max() - first_age), 2001)
+    frame = pd.DataFrame({"number": len(keys), "origin": span, "valued": 2000, "value": 0.0})
+    dates = pd.concat([table, frame]).astype({"origin": str, "valued": str})
+    with warnings.catch_warnings(action="ignore"):
+        triangle = chainladder.Triangle(
+            dates, "origin", "valued", "value", "number", "%Y", "%Y", cumulative=True, array_backend="numpy"
+        ).set_backend("numpy")
+        pattern = chainladder.Development(sigma_interpolation="mack").fit_transform(triangle)
+        mack = chainladder.MackChainladder().fit(pattern)
+        # Its own total_mack_std_err_ is this sum, in a frame that pandas 3 refuses to build.
+        risks = [mack.total_process_risk_, mack.total_parameter_risk_]
+        errors = np.hypot(*(np.nan_to_num(risk.set_backend("numpy").values[: len(keys), 0, 0, -1]) for risk in risks))
+    factors = pd.DataFrame(pattern.ldf_.values[: len(keys), 0, 0, :], keys)
+    factors.columns = pd.Index(first_age + factors.columns, name="age")
+    return factors.stack().rename("factor").reset_index(), pd.DataFrame({"error": errors}, keys).reset_index()
+
+
+def _patterns(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Each factor from one age to the next and each standard error, for the triangles that can give their own."""
+    is_own = _has_own_pattern(cells, measure)
+    usable = cells.merge(is_own[is_own].index.to_frame(index=False))
+    if usable.empty:
+        return cells[[*TRIANGLE, "age"]].head(0).assign(factor=np.nan), pd.Series(np.nan, is_own.index)
+    ages = usable.groupby(TRIANGLE)["age"]
+    fitted = [_mack(alike, measure) for _, alike in usable.groupby([ages.transform("min"), ages.transform("max")])]
+    factors, errors = (pd.concat(parts) for parts in zip(*fitted, strict=True))
+    return factors, errors.set_index(TRIANGLE)["error"]
+
+
+def _to_ultimate(latest: pd.DataFrame, factors: pd.DataFrame) -> pd.DataFrame:
+    """For each accident year, the factor that takes it to the age of its triangle's oldest, and whose that is."""
+    ages = latest.groupby(TRIANGLE)["age"].agg(["min", "max"])
+    steps = ages.assign(age=[list(range(young, old + 1)) for young, old in ages.to_numpy()]).explode("age")
+    steps = steps.astype({"age": latest["age"].dtype}).reset_index()
+    market = factors.groupby(["line", "age"])["factor"].agg(market="median", lenders="count").reset_index()
+    steps = steps.merge(factors, how="left").merge(market[market["lenders"] >= MIN_MARKET], how="left")
+    steps["is_own"] = steps.set_index(TRIANGLE).index.isin(factors.set_index(TRIANGLE).index)
+    has_market = steps["line"].isin(market.loc[market["lenders"] >= MIN_MARKET, "line"])
+    steps["factor"] = steps["factor"].where(steps["is_own"], steps["market"])
+    steps["factor"] = steps["factor"].mask((steps["age"] == steps["max"]) & (steps["is_own"] | has_market), 1.0)
+    steps["factor"] = steps[::-1].groupby(TRIANGLE)["factor"].cumprod(skipna=False)
+    return latest[[*TRIANGLE, "age"]].merge(steps, how="left")[["factor", "is_own"]].set_axis(latest.index)
+
+
+def _total(values: pd.Series, latest: pd.DataFrame) -> pd.Series:
+    """By triangle, and unknown if any accident year is."""
+    return values.groupby([latest[key] for key in TRIANGLE]).sum(skipna=False)
+
+
+def _paid_tail(latest: pd.DataFrame) -> pd.Series:
+    """The triangle cannot see beyond its oldest year, so the reserve still booked for that year is accepted."""
+    oldest = latest.loc[latest.groupby(TRIANGLE)["age"].transform("idxmax")].set_axis(latest.index)
+    return (oldest["incurred"] / oldest["paid"].where(oldest["paid"] > 0)).clip(lower=1).fillna(1)
+
+
+def _project(cells: pd.DataFrame, latest: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Both methods' reserves on one measure, by triangle."""
+    factors, errors = _patterns(cells, measure)
+    pattern = _to_ultimate(latest, factors)
+    factor = pattern["factor"].where(pattern["factor"] > 0) * (_paid_tail(latest) if measure == "paid" else 1)
+    known, premium = latest[measure], latest["earned_premium"].clip(lower=0)
+
+    # Cape Cod: the loss ratio that the triangle's own claims show on the premium used up so far.
+    triangles = [latest[key] for key in TRIANGLE]
+    used_up = (premium / factor).groupby(triangles).transform("sum")
+    loss_ratio = known.groupby(triangles).transform("sum") / used_up.where(used_up > 0)
+    by_expectation = known + loss_ratio * premium * (1 - 1 / factor)
+    # Nothing cannot be multiplied, so a year with no claims yet takes its expected ones where it has a premium.
+    is_green = (known <= 0) | (factor > MAX_PAID_FACTOR)
+    by_ladder = (known * factor).mask(is_green & by_expectation.notna(), by_expectation)
+
+    reserves = _total(by_ladder - latest["paid"], latest)
+    is_own = pattern["is_own"].groupby(triangles).all()
+    # A borrowed pattern has no Mack error. It is given that of the market's less certain triangles.
+    variation = errors.reindex(reserves.index) / reserves.where(reserves > 0)
+    borrowed = variation.groupby("line").transform("quantile", 0.75) * reserves.abs()
+    columns = {
+        "chain_ladder": reserves,
+        "bornhuetter_ferguson": _total(by_expectation - latest["paid"], latest),
+        "standard_error": errors.reindex(reserves.index).where(is_own, borrowed),
+        "is_own": is_own.where(reserves.notna()),
+    }
+    return pd.DataFrame(columns).add_prefix(f"{measure}_")
+
+
+def by_line(cells: pd.DataFrame) -> pd.DataFrame:
+    """A row for each line in each insurer's latest valuation. `estimate` is the mean of the methods that apply."""
+    latest = cells[cells["quarter"] == cells.groupby("insurer")["quarter"].transform("max")]
+    cells = cells.merge(latest[TRIANGLE].drop_duplicates())
+    table = pd.concat([_project(cells, latest, measure) for measure in MEASURES], axis=1)
+    table["booked"] = _total(latest["incurred"] - latest["paid"], latest)
+    table["estimate"] = table[METHODS].mean(axis=1)
+    is_borrowed = table[[f"{measure}_is_own" for measure in MEASURES]].eq(False).any(axis=1)
+    is_estimated = table["estimate"].notna()
+    errors = [f"{measure}_standard_error" for measure in MEASURES]
+    table["standard_error"] = table[errors].mean(axis=1).where(is_estimated)
+    table["pattern"] = pd.Series(np.where(is_borrowed, "market", "own"), table.index).where(is_estimated)
+    reason = np.where(_total(latest["paid"], latest).isna(), NO_PAID, NO_PATTERN)
+    table["no_estimate"] = pd.Series(reason, table.index).mask(is_estimated)
+    return table[["booked", "estimate", "standard_error", "pattern", "no_estimate", *METHODS, *errors]].reset_index()
+
+
+def by_insurer(lines: pd.DataFrame) -> pd.DataFrame:
+    """Lines count as independent. One with no estimate counts as booked, while such lines are the smaller part."""
+    insurers, is_estimated = lines["insurer"], lines["estimate"].notna()
+    size = lines["booked"].abs().fillna(lines["estimate"].abs())
+    share = size.where(is_estimated, 0).groupby(insurers).sum() / size.groupby(insurers).sum(skipna=False)
+    share = share.mask(is_estimated.groupby(insurers).all(), 1.0)
+    variance = (lines["standard_error"] ** 2).where(is_estimated, 0).groupby(insurers).sum(skipna=False)
+    estimate = lines["estimate"].fillna(lines["booked"]).groupby(insurers).sum(skipna=False)
+    is_supported = share >= MIN_ESTIMATED_SHARE
+    columns = {
+        "estimate": estimate.where(is_supported),
+        "standard_error": np.sqrt(variance).where(is_supported),
+        "estimated_share": share,
+        "no_estimate": lines["no_estimate"].groupby(insurers).first().mask(is_supported),
+    }
+    return pd.DataFrame(columns).reset_index()
