@@ -88,6 +88,10 @@ def _shortfalls(cells: _Cells) -> pd.DataFrame:
     amounts = {
         "older_development": development.where(cells["age"] > youngest + 1),
         "gross_movement": development.abs(),
+        # One large claim moves one accident year. A habit of under-reserving moves them all.
+        "breadth_of_development": np.sign(development) * reserve.abs(),
+        "breadth_of_unexpected": np.sign(unexpected) * reserve.abs(),
+        "concentration": _over(reserve**2, cells.total(reserve, ["insurer", "quarter"])),
         "market_development": reserve * cells.market(development, held, ["line", "year"]),
         "reported_movement": emerged,
         "unexpected_reported": unexpected,
@@ -128,6 +132,7 @@ def training_rows(valuations: pd.DataFrame, cells: pd.DataFrame) -> tuple[pd.Dat
     inputs = pd.DataFrame(
         {
             "last_development": last,
+            "development_before": in_years(last, -1),
             "usual_development": so_far(last, 4),
             "volatility": so_far(last.abs(), 4),
             "size": booked.groupby(quarter // 4).rank(pct=True),
@@ -147,3 +152,8 @@ def training_rows(valuations: pd.DataFrame, cells: pd.DataFrame) -> tuple[pd.Dat
     rows = inputs.replace([np.inf, -np.inf], np.nan).assign(booked=booked, actual=actual, strengthened=strengthened)
     rows = rows[booked.notna()].reset_index()
     return rows.assign(target=rows["quarter"] + 4), list(inputs)
+
+
+def last_development(rows: pd.DataFrame) -> np.ndarray:
+    """The supervisor's usual signal, bounded so that one freak year does not make it an easy rule to beat."""
+    return rows["last_development"].fillna(0).clip(-0.5, 0.5).to_numpy()

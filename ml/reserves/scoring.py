@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from ml.reserves.inputs import STRENGTHENING
+from ml.reserves.inputs import STRENGTHENING, last_development
 
 
 def _ranking_scores(concern: pd.Series, strengthened: pd.Series) -> dict[str, float]:
@@ -18,7 +18,7 @@ def _ranking_scores(concern: pd.Series, strengthened: pd.Series) -> dict[str, fl
 def score(rows: pd.DataFrame) -> pd.DataFrame:
     """`rows` are an `Outlook`'s forecasts from any number of origins, each with its `actual`."""
     rows = rows.reset_index(drop=True)
-    actual, last = rows["actual"], rows["last_development"].fillna(0)
+    actual, last = rows["actual"], pd.Series(last_development(rows))
     strengthened = actual > STRENGTHENING
     models = {
         "champion": {

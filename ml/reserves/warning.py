@@ -12,7 +12,8 @@ from ml.contest.probability import fit_logistic
 from ml.contest.rolling import Candidate, Task, YearFit, year_end
 from ml.contest.selection import confirmed, varying
 from ml.parallel import Spread
-from ml.reserves.distribution import Entrant, LocationScale, fit_location_scale, training_weights
+from ml.reserves.distribution import LocationScale, fit_entrant, training_weights
+from ml.reserves.inputs import last_development
 
 LAST_DEVELOPMENT, NO_DEVELOPMENT = Candidate("last_development", "none"), Candidate("no_development", "none")
 LOCATION_SCALE = "location_scale"
@@ -20,6 +21,7 @@ RECORD_YEARS = 3
 # Triangles give one outcome a year, and a 5% test on two or three of them would turn any model away. This one still
 # needs a gain in both years of two. The test across insurers keeps its 5%.
 ACROSS_YEARS = 0.25
+SMALLEST = 0.25  # this share of the market is forecast but does not judge, since one claim decides its outcomes
 MIN_OUTCOMES = 20
 COVERAGE = 0.8
 SIZE_BANDS, ROWS_FOR_A_BAND = 4, 100
@@ -43,15 +45,11 @@ class Outlook:
     size: Contest
 
 
-def _last_development(rows: pd.DataFrame) -> np.ndarray:
-    return rows["last_development"].fillna(0).clip(-0.5, 0.5).to_numpy()
-
-
 def _chance_by_last_development(known: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     shift, slope = fit_logistic(
-        _last_development(known)[:, None], known["strengthened"].to_numpy(), PRIOR, PRIOR_WEIGHTS
+        last_development(known)[:, None], known["strengthened"].to_numpy(), PRIOR, PRIOR_WEIGHTS
     )
-    return expit(shift + slope * _last_development(rows))
+    return expit(shift + slope * last_development(rows))
 
 
 def baseline_chance(known: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
@@ -70,11 +68,10 @@ def _fit(rows: pd.DataFrame, task: Task, years: list[int], run: Spread) -> dict[
         known = rolling.sample(task.known_at(rows, year), rolling.MAX_ROWS, task.seed)
         for features, inputs in {"all": varying(known, task.inputs), "boruta": confirmed(fit.selection)}.items():
             if inputs:
-                values = np.array(known[inputs], float, order="C")
-                jobs[year, features] = values, np.array(known["actual"], float), training_weights(known), inputs
-    for (year, features), model in zip(jobs, run(fit_location_scale, list(jobs.values()), "Reserves"), strict=True):
-        entrant = {Candidate(LOCATION_SCALE, features): Entrant(model, task.is_yes_no)}
-        fits[year] = replace(fits[year], learners=fits[year].learners | entrant)
+                arrays = [np.array(known[columns], float, order="C") for columns in (inputs, "actual")]
+                jobs[year, features] = *arrays, training_weights(known), inputs, task.is_yes_no, task.seed
+    for (year, features), entrant in zip(jobs, run(fit_entrant, list(jobs.values()), "Reserves"), strict=True):
+        fits[year] = replace(fits[year], learners=fits[year].learners | {Candidate(LOCATION_SCALE, features): entrant})
     return fits
 
 
@@ -86,15 +83,17 @@ def _contest(
     rules: dict[Candidate, tuple[np.ndarray, np.ndarray]],
 ) -> Contest:
     """`rules` has each simple rule's forecasts of the record and of the current rows. The best is the one to beat."""
-    losses = {rule: float(task.losses(replayed, record).mean()) for rule, (replayed, _) in rules.items()}
+    counts = (record["size"] >= min(SMALLEST, record["size"].max())).to_numpy()
+    losses = {rule: float(task.losses(replayed, record)[counts].mean()) for rule, (replayed, _) in rules.items()}
     champion = min(losses, key=lambda rule: losses[rule])
     replayed, forecasts = rules[champion]
     fit = fits[max(fits)] if fits else None
     if fit:
-        verdict = rolling.judge(record, replayed, task, fits)
+        verdict = rolling.judge(record[counts], replayed[counts], task, fits)
         losses |= verdict.losses
         if verdict.winner:
-            champion, replayed = verdict.winner, verdict.forecasts[verdict.winner]
+            champion = verdict.winner
+            replayed = rolling.judge(record, replayed, task, fits).forecasts[champion]
             forecasts = rolling.predict(fit.learners[champion], current, task.is_yes_no)
     metric = "brier" if task.is_yes_no else "mae"
     scores = [(*candidate, metric, loss) for candidate, loss in losses.items()]
@@ -151,7 +150,7 @@ def outlook(
     chance_rules = {LAST_DEVELOPMENT: (baseline_chance(known, record), _chance_by_last_development(known, current))}
     size_rules = {
         NO_DEVELOPMENT: (np.zeros(len(record)), np.zeros(len(current))),
-        LAST_DEVELOPMENT: (_last_development(record), _last_development(current)),
+        LAST_DEVELOPMENT: (last_development(record), last_development(current)),
     }
     chance = _contest(chance_task, chance_fits, record, current, chance_rules)
     size = _contest(size_task, size_fits, record, current, size_rules)
