@@ -17,6 +17,7 @@ from ml.reserves.inputs import last_development
 
 LAST_DEVELOPMENT, NO_DEVELOPMENT = Candidate("last_development", "none"), Candidate("no_development", "none")
 LOCATION_SCALE = "location_scale"
+FIRST_CHALLENGER = Candidate(LOCATION_SCALE, "all")
 RECORD_YEARS = 3
 # Triangles give one outcome a year, and a 5% test on two or three of them would turn any model away. This one still
 # needs a gain in both years of two. The test across insurers keeps its 5%.
@@ -75,6 +76,10 @@ def _fit(rows: pd.DataFrame, task: Task, years: list[int], run: Spread) -> dict[
     return fits
 
 
+def _only(fit: YearFit, candidates: set[Candidate]) -> YearFit:
+    return replace(fit, learners={each: learner for each, learner in fit.learners.items() if each in candidates})
+
+
 def _contest(
     task: Task,
     fits: dict[int, YearFit],
@@ -89,12 +94,16 @@ def _contest(
     replayed, forecasts = rules[champion]
     fit = fits[max(fits)] if fits else None
     if fit:
-        verdict = rolling.judge(record[counts], replayed[counts], task, fits)
-        losses |= verdict.losses
-        if verdict.winner:
-            champion = verdict.winner
-            replayed = rolling.judge(record, replayed, task, fits).forecasts[champion]
-            forecasts = rolling.predict(fit.learners[champion], current, task.is_yes_no)
+        # The model made for this task challenges first, and any other must then beat the holder. Taking the lowest
+        # loss of twelve would hand the title to whichever was luckiest.
+        for challengers in (fit.learners.keys() & {FIRST_CHALLENGER}, fit.learners.keys() - {FIRST_CHALLENGER}):
+            entered = {year: _only(each, challengers) for year, each in fits.items()}
+            verdict = rolling.judge(record[counts], replayed[counts], task, entered)
+            losses |= verdict.losses
+            if verdict.winner:
+                champion = verdict.winner
+                replayed = rolling.judge(record, replayed, task, entered).forecasts[champion]
+                forecasts = rolling.predict(fit.learners[champion], current, task.is_yes_no)
     metric = "brier" if task.is_yes_no else "mae"
     scores = [(*candidate, metric, loss) for candidate, loss in losses.items()]
     return Contest(
@@ -103,7 +112,7 @@ def _contest(
 
 
 def _location_scale(fit: YearFit) -> LocationScale:
-    return fit.learners[Candidate(LOCATION_SCALE, "all")].model
+    return fit.learners[FIRST_CHALLENGER].model
 
 
 def _interval(size: Contest, fits: dict[int, YearFit], record: pd.DataFrame, current: pd.DataFrame) -> np.ndarray:
