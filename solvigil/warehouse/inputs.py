@@ -8,16 +8,12 @@ from solvigil.home.database import Connection
 from solvigil.plan import Plan
 from solvigil.returns import figures
 from solvigil.returns.items import name_key
+from solvigil.warehouse.project import manifest
 
-SOURCES = {
-    "run": "as_of int, method text, line text, minimum double, proxy_floor double, proxy_share double",
-    "calendar": "quarter int, is_full bool",
-    "register": "insurer text, kind text, continues_as text, joined int, exited int, year_end int, "
-    "ytd_includes_predecessor bool, is_own bool",
-    "decisions": "position int, insurer text, quarter int, line text, item text, action text, value double, "
-    "reason text, place text",
-    "absolute_tests": "ratio text, low double, high double",
-}
+
+def _columns(source: str) -> str:
+    declared = manifest()["sources"][f"source.solvigil.inputs.{source}"]["columns"]
+    return ", ".join(f"{name} {column['data_type']}" for name, column in declared.items())
 
 
 def write(connection: Connection, plan: Plan) -> None:
@@ -44,8 +40,8 @@ def write(connection: Connection, plan: Plan) -> None:
         "absolute_tests": [(ratio, *map(str, sorted(limits))) for ratio, limits in plan.regime.tests.items()],
     }
     connection.execute("create schema if not exists inputs")
-    for table, columns in SOURCES.items():
-        database.insert(connection, f"inputs.{table}", columns, rows[table])
+    for source, given in rows.items():
+        database.insert(connection, f"inputs.{source}", _columns(source), given)
     connection.execute("create or replace view inputs.figures as select * from main.figures")
     connection.execute(f"""
         create or replace table inputs.error_cells as {figures.standing_errors(plan.home, plan.loads)};
