@@ -46,9 +46,10 @@ def _fates(count: int, quarters: int, models: int, eventful: bool, random: np.ra
     return Fates(random.permutation(np.arange(count) % models), fate, turn)
 
 
-def _habits(sound: list[str], insurers: int) -> dict[str, str]:
-    """About one insurer in forty has each habit."""
-    return dict(zip(reversed(sound), HABITS * ((insurers + 20) // 40), strict=False))
+def _habits(returns: pd.DataFrame, sound: list[str]) -> dict[str, str]:
+    """About one insurer in forty has each habit. They are the smallest of the sound."""
+    sizes = returns.groupby("insurer")["gross_written_premium"].mean()
+    return dict(zip(sizes[sound].sort_values().index, HABITS * ((len(sizes) + 20) // 40), strict=False))
 
 
 def _year_to_date(returns: pd.DataFrame, year_ends: dict[str, int]) -> pd.DataFrame:
@@ -74,7 +75,7 @@ def simulate(
     returns["insurer"] = names[returns["insurer"]]
 
     sound = list(names[fates.fate == "sound"]) if eventful else []
-    renamed, habits = sound[:1], _habits(sound[1:], insurers)
+    renamed, habits = sound[:1], _habits(returns, sound[1:])
     year_ends = {name: year_end_month(habits.get(name, "")) for name in names}
     returns, planted = plant_errors(_year_to_date(returns, year_ends), errors, [*renamed, *habits], random)
     returns = as_filed(returns, habits)

@@ -35,6 +35,7 @@ class Case:
     findings: list[Row]
     streaks: dict[str, int]
     regime: Regime
+    others_are_in_breach: bool  # and this one is not, so that it was placed without them
 
     def cells(self, *ratios: str) -> str:
         return cite(self.ratios[name]["source"] for name in ratios if name in self.ratios)
@@ -156,6 +157,8 @@ class Case:
         position, size = int(signal["position"]), int(signal["size"])
         if size >= 5 and position <= size / 3:
             words += f", worst of {size}" if position == 1 else f", {ordinal(position)} worst of {size}"
+            if self.others_are_in_breach:
+                words += " not in breach"
         if name == "combined_ratio":
             words += self._lasting(name, f"over {COSTLY}%")
         return Reason(words, found["quarter"], found["source"])

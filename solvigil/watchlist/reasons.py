@@ -120,12 +120,14 @@ def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, regi
     ratios = _by_insurer(latest.assign(**latest[["fails_test", "most_fail_test"]].eq(True)))
     weighed = _by_insurer(signals.sort_values("share_of_score", ascending=False, kind="stable"))
     findings = _by_insurer(evidence.findings)
+    has_breaches = table.loc[table["is_active"], "breach_quarter"].notna().any()
     rows = []
     for row in table.to_dict("records"):
         insurer = row["insurer"]
         own_ratios = {found["ratio"]: found for found in ratios[insurer]}
         own_streaks = {name: lengths.get(insurer, 0) for name, lengths in streaks.items()}
-        case = Case(row, own_ratios, weighed[insurer], findings[insurer], own_streaks, regime)
+        others_are_in_breach = has_breaches and pd.isna(row["breach_quarter"])
+        case = Case(row, own_ratios, weighed[insurer], findings[insurer], own_streaks, regime, others_are_in_breach)
         for position, reason in enumerate(islice(_reasons(case), MOST), 1):
             when = None if pd.isna(reason.quarter) else period(reason.quarter)
             rows.append((insurer, position, reason.words, reason.source, when))

@@ -147,13 +147,14 @@ def test_each_insurer_is_late_by_its_own_frequency(home):
         "Half-yearly and late": "-x" * 8,
         "Yearly": "---x" * 4,
         "Now yearly": "xxxx" + "---x" * 3,
+        "Sporadic": "x---" * 5,
         "Yearly and late": "---x" * 3,
         "Yearly and silent": "---x" * 2,
     }
     tables = [returns(name, [250 if x == "x" else None for x in marks], periods) for name, marks in filed.items()]
     put(home, pd.concat([sound(4, periods), *tables]), basis="period")
     status = marts(home)("filing_status").set_index("insurer").loc[list(filed)]
-    assert status["returns_overdue"].tolist() == [0, 1, 0, 0, 1, 2]
+    assert status["returns_overdue"].tolist() == [0, 1, 0, 0, 2, 1, 2]
     assert status.index[status["is_silent"]].tolist() == ["Yearly and silent"]
 
 

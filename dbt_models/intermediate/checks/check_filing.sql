@@ -2,7 +2,8 @@ with filings as (
     select
         *,
         max(latest_return) over (partition by insurer) as last_return,
-        max(returns_overdue) over (partition by insurer, latest_return) > 0 as is_overdue,
+        max(returns_overdue) over (partition by insurer, latest_return) > 0
+        and not bool_or(is_exited) over (partition by insurer) as is_overdue,
         min(quarter) filter (where is_missed or is_awaited) over (partition by insurer, latest_return) as first_owed
     from {{ ref('int_filings') }}
 ),

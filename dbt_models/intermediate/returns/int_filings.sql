@@ -7,6 +7,7 @@ returns as (
         bool_or(not returns.is_empty and run.line in ('total', returns.line)) as is_filed,
         bool_or(not returns.is_empty) as has_any_business,
         bool_or(returns.is_for_year) as is_for_year,
+        coalesce(max(returns.year_quarter), 4) as year_quarter,
         any_value(lineage.exited) as exited,
         coalesce(min(returns.source) filter (where returns.line = run.line), min(returns.source)) as source
     from {{ ref('int_returns') }} as returns
@@ -23,14 +24,16 @@ gaps as (
     where is_filed
 ),
 
--- From the last three gaps, so that one missed return changes nothing and a lasting change is followed.
+-- From the last three gaps, so that one missed return changes nothing and a lasting change is followed. Rare returns
+-- that do not close the insurer's year or half-year are those of a quarterly filer that misses many.
 frequencies as (
     select
         insurer,
         quarter,
         case
-            when min(gap) over recent >= 4 or is_for_year and coalesce(max(gap) over recent, 4) >= 4 then 4
-            when bool_and(gap % 2 = 0) over recent then 2
+            when is_for_year and coalesce(max(gap) over recent, 4) >= 4 then 4
+            when year_quarter = 4 and min(gap) over recent >= 4 then 4
+            when year_quarter % 2 = 0 and bool_and(gap % 2 = 0) over recent then 2
             when gap is not null then 1
         end as quarters_apart
     from gaps
