@@ -11,7 +11,8 @@ select
     figures.filed_value,
     findings.decision,
     findings.reason,
-    coalesce(lineage.insurer, findings.filer) as current_name
+    coalesce(lineage.insurer, findings.filer) as current_name,
+    findings.suggested_insurer
 from {{ ref('int_findings') }} as findings
 left join {{ ref('int_figures') }} as figures using (filer, quarter, line, item)
 left join {{ ref('int_lineage') }} as lineage on findings.filer = lineage.filer

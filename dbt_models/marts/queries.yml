@@ -22,3 +22,4 @@ models:
       - {name: decision, data_type: varchar}
       - {name: reason, data_type: varchar}
       - {name: current_name, data_type: varchar}
+      - {name: suggested_insurer, data_type: varchar, description: The likely successor or the name that this one resembles.}

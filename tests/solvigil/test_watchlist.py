@@ -151,6 +151,7 @@ def test_a_merger_is_suggested_and_then_explains_the_overdue_return(home):
     put(home, pd.concat([sound(6), returns("Orchard Mutual", [250] * 6), joined]), basis="period")
     (query,) = marts(home)("queries").query("rule == 'possible_successor'").itertuples()
     assert query.insurer == "Orchard Mutual" and '"Harbour Orchard" began' in query.message
+    assert (query.suggested_insurer, query.period) == ("Harbour Orchard", "2023Q4")
     (home / "register.csv").write_text("insurer,continues_as,from\nOrchard Mutual,Harbour Orchard,2023Q4\n")
     before, now = (each.tables["watchlist"].set_index("insurer") for each in (ranked(home, "2023Q3"), ranked(home)))
     assert before.at["Orchard Mutual", "rule"] == "overdue"

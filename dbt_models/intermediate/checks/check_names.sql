@@ -65,7 +65,8 @@ select
     'similar_name' as rule,
     'this name is not in the register and resembles "' || suggestion
     || '". If they are one insurer, add it as an alias. Until then they are kept apart.' as message,
-    source
+    source,
+    suggestion as suggested_insurer
 from pairs
 where distance <= 0.2
 qualify row_number() over (partition by filer order by distance, suggestion) = 1

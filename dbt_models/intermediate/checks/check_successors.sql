@@ -90,7 +90,8 @@ select
     'this insurer stopped filing just as "' || successor || '" ' || case when is_new then 'began' else 'grew' end
     || case when shares_name then ', and their names are alike' else ', with as much as it had on its books' end
     || '. If it was renamed or merged, give continues_as and from in the register.' as message,
-    source
+    source,
+    successor as suggested_insurer
 from candidates
 where shares_name or took_its_size
 -- Among many insurers a likeness in size alone is often chance, so it counts only when there is no other.

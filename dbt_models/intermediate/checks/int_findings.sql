@@ -1,25 +1,25 @@
 with findings as (
     select * from {{ ref('check_units') }}
-    union all
+    union all by name
     select * from {{ ref('check_copies') }}
-    union all
+    union all by name
     -- That a copied return's figures are stale goes without saying.
     select movements.* from {{ ref('check_movements') }} as movements
     left join {{ ref('check_copies') }} as copies using (filer, quarter, line)
     where movements.rule != 'stale_value' or copies.rule is null
-    union all
+    union all by name
     select * from {{ ref('check_plausibility') }}
-    union all
+    union all by name
     select * from {{ ref('check_identities') }}
-    union all
+    union all by name
     select * from {{ ref('check_filing') }}
-    union all
+    union all by name
     select * from {{ ref('check_error_cells') }}
-    union all
+    union all by name
     select * from {{ ref('check_names') }}
-    union all
+    union all by name
     select * from {{ ref('check_successors') }}
-    union all
+    union all by name
     select * from {{ ref('check_decisions') }}
 ),
 
