@@ -33,13 +33,15 @@ def watchlist(
     int_findings: pd.DataFrame,
     int_lineage: pd.DataFrame,
     forecasts: Outcome,
+    failure_probabilities: Outcome,
     earlier_quarters: Outcome,
 ) -> dg.MaterializeResult:
     """Every insurer ranked, with its status and main reasons."""
     known = Evidence(
         standing, panel, latest_ratios, int_findings, int_lineage, forecasts.work and forecasts.work.forecasts
     )
-    return materialised(stage.rank(known, earlier_quarters.work, solvigil.plan), solvigil.plan)
+    outcome = stage.rank(known, earlier_quarters.work, solvigil.plan, failure_probabilities.work)
+    return materialised(outcome, solvigil.plan)
 
 
 @dg.asset(group_name="committee", kinds={"plotly", "excel"}, partitions_def=QUARTERS)
@@ -55,6 +57,7 @@ def report(
     peer_groups: Outcome,
     selection: Outcome,
     forecasts: Outcome,
+    failure_probabilities: Outcome,
     watchlist: Outcome,
 ) -> dg.MaterializeResult:
     """The committee pack and its workbook."""
@@ -71,6 +74,7 @@ def report(
         "peer_groups": peer_groups,
         "selection": selection,
         "forecasts": forecasts,
+        "failure_probabilities": failure_probabilities,
         "watchlist": watchlist,
     }
     pack_contents = PackContents(solvigil.plan, tables, outcomes, contents.remarks(outcomes))
@@ -91,12 +95,19 @@ def publication(
     peer_groups: Outcome,
     selection: Outcome,
     forecasts: Outcome,
+    failure_probabilities: Outcome,
     watchlist: Outcome,
 ) -> dg.MaterializeResult:
     """The quarter as readers see it. Everything appears at once, when its manifest is swapped."""
     plan = solvigil.plan
     marts = {"ratios": ratios, "queries": queries, "flows": flows, "market": market, "filings": filings}
-    outcomes = {"peer_groups": peer_groups, "selection": selection, "forecasts": forecasts, "watchlist": watchlist}
+    outcomes = {
+        "peer_groups": peer_groups,
+        "selection": selection,
+        "forecasts": forecasts,
+        "failure_probabilities": failure_probabilities,
+        "watchlist": watchlist,
+    }
     edition = contents.edition(plan, outcomes, report.work, marts)
     result = editions.publish(edition, plan, solvigil.scratch, solvigil.run.run_id)
     if result and not forecasts.skipped:

@@ -11,24 +11,32 @@ from dagster_project.resources import Session
 from solvigil.config import quarters
 from solvigil.home import files
 from solvigil.publication import editions, results
+from solvigil.report.validation import page
 from solvigil.returns.decisions import read_events
 from solvigil.stages.backtest import replay
+from solvigil.tracking.failures import log_warnings
 from solvigil.tracking.solvency import log_backtest
 
 
 class Replay(dg.Config):
-    events: str = Field(default="", description="A file with the columns insurer, date and event.")
+    events: str = Field(
+        default="", description="A file with the columns insurer, date and event, in place of events.csv."
+    )
     start: str = Field(default="", description="The first origin to score, such as 2023Q1.")
 
 
 @dg.asset(group_name="validation", deps=["figures"], kinds={"mlflow"}, partitions_def=QUARTERS)
 def backtest(solvigil: dg.ResourceParam[Session], config: Replay) -> dg.MaterializeResult:
-    """Earlier quarters replayed with only what was known in each, and scored on what followed up to this one."""
+    """Earlier quarters replayed with only what was known in each, and scored on what followed."""
     plan = solvigil.plan
-    events = read_events(Path(config.events)) if config.events else []
+    events = read_events(Path(config.events)) if config.events else plan.market.events
     start = quarters.parse(config.start) if config.start else 0
     outcome = replay(solvigil.history, start, events)
     key = files.digest(plan.key, start, events)
-    edition = editions.Edition(results.BACKTEST, key, outcome.tables, {}, outcome.notes["missing"], outcome.remarks)
+    reports = {"report.html": page(outcome, plan)}
+    edition = editions.Edition(
+        results.BACKTEST, key, outcome.tables, reports, outcome.notes["missing"], outcome.remarks
+    )
     editions.publish(edition, plan, solvigil.scratch, solvigil.run.run_id)
-    return materialised(outcome, plan, log_backtest(solvigil.tracker(plan), outcome))
+    tracker = solvigil.tracker(plan)
+    return materialised(outcome, plan, [*log_backtest(tracker, outcome), *log_warnings(tracker, outcome)])

@@ -38,13 +38,17 @@ def rank(rows: pd.DataFrame) -> Rankings:
 
     ratios = pd.DataFrame({name: position(sign * rows[name]) for name, sign in RATIOS.items()})
     rule = rows["is_overdue"] | rows["no_equity"]
-    rivals = ratios[SINGLE_RATIOS].assign(**{RULE: position(rule)})
+    # The rule is ranked over all quarters at once. Within each, its ties would tell one quarter from another.
+    rivals = pd.DataFrame(
+        {name: position(-ratios[name].fillna(0.5)) for name in SINGLE_RATIOS}
+        | {RULE: rule.rank(ascending=False, pct=True)}
+    )
     if ratios[FOUR_RATIOS].notna().any().sum() > 1:
         rivals["overdue_then_four_ratios"] = position(rows["is_overdue"] - ratios[FOUR_RATIOS].mean(axis=1).fillna(0.5))
     telling = rivals.groupby(rows["quarter"]).nunique().gt(1).any()
 
     own = position(-rows["rank"])
-    positions = pd.DataFrame({"watchlist": own, "watchlist_rank": own}).join(rivals.loc[:, telling].fillna(0.5))
+    positions = pd.DataFrame({"watchlist": own, "watchlist_rank": own}).join(rivals.loc[:, telling])
     listed = (positions <= WORST_SHARE + 1e-9).assign(watchlist=rows["is_listed"])
     if RULE in listed:
         listed[RULE] = rule

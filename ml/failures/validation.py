@@ -67,15 +67,15 @@ def _ranking_scores(rows: pd.DataFrame, rankings: Rankings, bootstrap: Bootstrap
     failed = rows["failed"]
     aucs = {ranking: auc(positions, failed, bootstrap) for ranking, positions in rankings.positions.items()}
     for ranking, listed in rankings.listed.items():
-        draws = {
-            "auc": aucs[ranking],
-            "share_listed": 100 * bootstrap.ratios(listed, np.ones(len(rows))),
-            "share_caught": 100 * bootstrap.ratios(listed * failed, failed),
+        estimates = {
+            "auc": interval(aucs[ranking]),
+            "share_listed": _share(listed, pd.Series(True, rows.index), bootstrap),
+            "share_caught": _share(listed, failed == 1, bootstrap),
         }
         if not ranking.startswith("watchlist"):
-            draws["watchlist_auc_gain"] = aucs["watchlist"] - aucs[ranking]
-        for metric, values in draws.items():
-            yield ranking, metric, *interval(values), len(rows), int(failed.sum())
+            estimates["watchlist_auc_gain"] = interval(aucs["watchlist"] - aucs[ranking])
+        for metric, estimate in estimates.items():
+            yield ranking, metric, *estimate, len(rows), int(failed.sum())
 
 
 def _lead_scores(warnings: pd.DataFrame, seed: int) -> Rows:
@@ -105,16 +105,26 @@ def _capture(rows: pd.DataFrame, rankings: Rankings, bootstrap: Bootstrap) -> Ro
         return
     for ranking, positions in rankings.positions.drop(columns=["watchlist_rank", RULE], errors="ignore").items():
         for share in SHARES_LISTED:
-            caught = rows["failed"] * (100 * positions <= share + 1e-9)
-            yield ranking, share, *interval(100 * bootstrap.ratios(caught, rows["failed"]))
+            listed = 100 * positions <= share + 1e-9  # ties go in together, so this may be more or less than `share`
+            yield (
+                ranking,
+                100 * listed.mean(),
+                *interval(100 * bootstrap.ratios(rows["failed"] * listed, rows["failed"])),
+            )
+
+
+def _share(is_so: pd.Series, inside: pd.Series, bootstrap: Bootstrap) -> tuple[float, float, float]:
+    """The bootstrap is too sure where cases are few or none, so the interval is never narrower than Wilson's."""
+    if not inside.any():
+        return np.nan, np.nan, np.nan
+    share, low, high = interval(bootstrap.ratios(is_so & inside, inside))
+    wilson = binomtest(int((is_so & inside).sum()), int(inside.sum())).proportion_ci(method="wilson")
+    return 100 * share, 100 * min(low, wilson.low), 100 * max(high, wilson.high)
 
 
 def _rate(rows: pd.DataFrame, inside: pd.Series, bootstrap: Bootstrap) -> tuple[Any, ...]:
-    """The bootstrap is too sure where failures are few or none, so the interval is never narrower than Wilson's."""
-    count, failures = int(inside.sum()), int(rows.loc[inside, "failed"].sum())
-    rate, low, high = interval(bootstrap.ratios(rows["failed"] * inside, inside))
-    wilson = binomtest(failures, count).proportion_ci(method="wilson")
-    return count, failures, 100 * rate, 100 * min(low, wilson.low), 100 * max(high, wilson.high)
+    failed = rows["failed"] == 1
+    return int(inside.sum()), int((failed & inside).sum()), *_share(failed, inside, bootstrap)
 
 
 def _rates(rows: pd.DataFrame, bootstrap: Bootstrap) -> Rows:

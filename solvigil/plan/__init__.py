@@ -17,7 +17,7 @@ from solvigil.plan.calendar import CALENDAR, default_quarter
 from solvigil.plan.software import software_digest
 from solvigil.returns import figures, ledger
 from solvigil.returns.actions import Action, read_actions
-from solvigil.returns.decisions import Decision, Override, read_decisions, read_overrides
+from solvigil.returns.decisions import Decision, Event, Override, read_decisions, read_events, read_overrides
 from solvigil.returns.exposures import Exposure, read_exposures
 from solvigil.returns.items import TOTAL, line_key
 from solvigil.returns.ledger import Load
@@ -48,6 +48,7 @@ class Market:
     overrides: list[Override]
     actions: list[Action]
     exposures: list[Exposure]
+    events: list[Event]
     letter: bytes  # the template
     read_at: str
 
@@ -61,7 +62,10 @@ class Market:
         decisions, overrides = read_decisions(home / "decisions.csv"), read_overrides(home / "overrides.csv")
         actions, exposures = read_actions(home / "actions.csv"), read_exposures(home / "exposures.csv")
         letter = (home / LETTER if (home / LETTER).exists() else shipped("data") / "home" / LETTER).read_bytes()
-        return cls(home, settings.read(home), loads, entries, decisions, overrides, actions, exposures, letter, now)
+        events = read_events(home / "events.csv") if (home / "events.csv").exists() else []
+        return cls(
+            home, settings.read(home), loads, entries, decisions, overrides, actions, exposures, events, letter, now
+        )
 
     @property
     def today(self) -> date:
@@ -160,6 +164,10 @@ class Plan:
         return [override for override in self.market.overrides if override.start <= self.as_of]
 
     @property
+    def events(self) -> list[Event]:
+        return [event for event in self.market.events if event.quarter <= self.as_of]
+
+    @property
     def actions(self) -> list[Action]:
         return [action for action in self.market.actions if action.start is None or action.start <= self.as_of]
 
@@ -189,6 +197,7 @@ class Plan:
             "decisions": files.digest(self.decisions),
             "overrides": files.digest(self.overrides),
             "actions": files.digest([(action, action.state(self.review_day)) for action in self.actions]),
+            "events": files.digest(self.events),
             "exposures": files.digest(self.market.exposures),
             "letters": files.digest(self.market.letter.hex(), self.settings.letters),
             "settings": files.digest(self.recorded_settings, self.regime, self.seed),

@@ -34,8 +34,9 @@ QUARTERLY = [
     "forecast_inputs",
     "scores",
 ]
-QUARTERLY += ["watchlist", "reasons", "signals"]
+QUARTERLY += ["watchlist", "reasons", "signals", "failure_selection", "failure_models"]
 BACKTESTED = ["backtest", "backtest_scores", "calibration", "lead_times", "warning_scores"]
+BACKTESTED += ["failure_backtest", "failure_scores", "failure_capture", "failure_rates", "failure_calibration"]
 TABLES = [*FILED, "register", *QUARTERLY, *BACKTESTED]
 
 

@@ -31,7 +31,9 @@ def decisions(selection: pd.DataFrame) -> bytes:
     for decision, colour in {"confirmed": COLOURS[0], "tentative": COLOURS[1], "rejected": COLOURS[7]}.items():
         if len(rows := table[table["decision"] == decision]):
             axes.barh(rows.index, 100 * rows["importance"], color=colour, label=decision)
-    names = table["ratio"].str.replace("_", " ") + (" (" + table["paper_name"].astype("str") + ")").fillna("")
+    names = table["ratio"].str.replace("_", " ")
+    if "paper_name" in table:
+        names += (" (" + table["paper_name"].astype("str") + ")").fillna("")
     axes.set_yticks(table.index, names)
     axes.set(title="Boruta's decisions", xlabel="Median share of the forest's importance, %", ylim=(-1, len(table)))
     axes.legend(loc="lower right")

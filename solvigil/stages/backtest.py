@@ -7,15 +7,12 @@ from tqdm import tqdm
 
 from ml import NotEnoughData
 from ml.solvency import backtest
-from solvigil import UserError
 from solvigil.config import quarters
 from solvigil.returns.decisions import Event
-from solvigil.returns.items import name_key
-from solvigil.stages import solvency
+from solvigil.stages import past_warnings, solvency
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
-from solvigil.watchlist.events import evaluate
-from solvigil.watchlist.evidence import Evidence, probabilities_count
+from solvigil.watchlist.evidence import Evidence
 
 COLUMNS = ["insurer", "origin", "target", "model", "current", "predicted", "low", "high"]
 COLUMNS += ["q05", "q25", "q50", "q75", "q95", "breach_probability", "actual", "chosen"]
@@ -63,36 +60,15 @@ def _forecasts(history: History, start: int) -> dict[str, pd.DataFrame]:
     return tables | {"backtest": rows[COLUMNS]}
 
 
-def _warnings(history: History, start: int, events: list[Event]) -> dict[str, pd.DataFrame]:
-    plan = history.plan
-    lineage = history.tables(plan.as_of)["int_lineage"]
-    names = {name_key(name): insurer for filer, insurer in lineage.itertuples(index=False) for name in (filer, insurer)}
-    rows = [(names.get(name_key(plan.register.name(e.insurer) or e.insurer)), e.quarter, e.event) for e in events]
-    if strangers := [event.insurer for event, row in zip(events, rows, strict=True) if row[0] is None]:
-        raise UserError(
-            f"The events file names '{strangers[0]}', who has no returns here. Add the spelling to the register."
-        )
-    now = history.evidence(plan.as_of, with_forecasts=True)
-    replayed = [quarter for quarter in plan.calendar if quarter >= start]
-    rankings = history.rankings(_progress(replayed, "Watchlists"), probabilities_count(now.forecasts))
-    lists = {quarter: now.under_current_names(table).drop_duplicates("insurer") for quarter, table in rankings.items()}
-    if not lists:
-        raise UserError("No quarter from --from on has a watchlist to replay. Give an earlier one.")
-    befell = pd.DataFrame(rows, columns=["insurer", "quarter", "event"])
-    lead_times, summary = evaluate(lists, befell, plan.settings.watchlist.worst_share)
-    return {"lead_times": lead_times, "warning_scores": summary}
-
-
 def replay(history: History, start: int, events: list[Event]) -> Outcome:
     """The note `missing` gives the reason for each table that could not be made."""
-    outcome = Outcome(notes={"missing": {}})
+    if events:
+        outcome = past_warnings.replay(history, start, events)
+    else:
+        outcome = Outcome(notes={"missing": dict.fromkeys(past_warnings.TABLES, "it needs --events, or events.csv")})
     try:
         outcome.tables |= _forecasts(history, start)
     except NotEnoughData as reason:
         outcome.notes["missing"] |= dict.fromkeys(["backtest", "backtest_scores", "calibration"], str(reason))
         outcome.remarks.append(f"Forecasts were not backtested: {reason}.")
-    if events:
-        outcome.tables |= _warnings(history, start, events)
-    else:
-        outcome.notes["missing"] |= dict.fromkeys(["lead_times", "warning_scores"], "it needs --events")
     return outcome

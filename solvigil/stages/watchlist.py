@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ml import NotEnoughData
+from ml.failures.forecast import Estimate
 from solvigil.config import definitions, quarters
 from solvigil.plan import Plan
 from solvigil.plan.calendar import previous_quarter
@@ -22,7 +23,7 @@ COLUMNS = [
     *("rule", "quarters_listed", "shortfall", "market_share", "figures_period", "figures_age", "is_awaited"),
     *OVERRIDE,
     *("solvency_ratio", "is_proxy", "breach_probability", "claims_headroom", "asset_headroom"),
-    *("combined_ratio", "tests_failed"),
+    *("combined_ratio", "tests_failed", "failure_probability"),
     *(f"{pillar}_points" for pillar in PILLARS),
 ]
 SIGNAL_COLUMNS = ["insurer", "pillar", "signal", "period", "value", "position", "size", "points", "is_alarming"]
@@ -81,7 +82,7 @@ def _failed_by_most(latest: pd.DataFrame) -> list[str]:
     ]
 
 
-def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan) -> Outcome:
+def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures: Estimate | None = None) -> Outcome:
     if evidence.standing.empty:
         raise NotEnoughData("no insurer writes this line")
     settings = plan.settings.watchlist
@@ -98,6 +99,8 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan) -> Outco
         .join(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
         .merge(overrides, on="insurer", how="left")
     )
+    chances = failures.probabilities.set_index("insurer")["failure_probability"] if failures else {}
+    table["failure_probability"] = table["insurer"].map(chances).astype(float)
     table["figures_period"] = _periods(table["figures_quarter"])
     table["figures_age"] = (plan.as_of - table["figures_quarter"]).astype("Int64")
     # A later return has shown a breach, so the ratio before it would mislead.

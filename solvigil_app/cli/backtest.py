@@ -13,9 +13,19 @@ from solvigil.returns.decisions import read_events
 from solvigil_app import runs
 from solvigil_app.cli import options
 
+_HEADLINES = """
+    with cells as (
+        select population, ranking, metric,
+            printf(if(metric like 'share%', '%.0f%% (%.0f to %.0f)', '%.2f (%.2f to %.2f)'), value, low, high) as cell
+        from {scores}
+    )
+    pivot cells on metric in ('auc', 'share_listed', 'share_caught', 'brier_skill') using first(cell)
+    group by population, ranking order by population, ranking not like 'watchlist%', ranking
+"""
+
 
 @click.command("backtest")
-@click.option("--events", type=options.FILE, help="Failures and the like (insurer, date, event), to score warnings on.")
+@click.option("--events", type=options.FILE, help="Failures (insurer, date, event), in place of the home's events.csv.")
 @click.option("--from", "start", callback=options.parse_quarter, metavar="2023Q1", help="The first origin to score.")
 @options.quarter_option
 @options.line_option
@@ -35,6 +45,7 @@ def command(events: Path | None, start: int | None, quarter: int | None, **choic
     for remark in result["remarks"]:
         options.say(remark)
     _print_scores(result)
+    click.echo(result.report)
 
 
 def _print_scores(result: results.Result) -> None:
@@ -43,7 +54,11 @@ def _print_scores(result: results.Result) -> None:
         scores = database.parquet(result.table("backtest_scores"))
         table = connection.sql(f"pivot {scores} on model using round(first(value), 3) group by metric order by metric")
         click.echo(table.df().to_string(index=False, na_rep=""))
+    if "failure_scores" in result["tables"]:
+        table = connection.sql(_HEADLINES.format(scores=database.parquet(result.table("failure_scores"))))
+        click.echo(table.df().fillna("").to_string(index=False))
     if "warning_scores" in result["tables"]:
         scores = database.parquet(result.table("warning_scores"))
         table = connection.sql(f"select * exclude (as_of, method, line) from {scores}")
-        click.echo(table.df().set_index("ranking").T.round(1).to_string(na_rep=""))
+        numbers = table.df().set_index("ranking").astype(float).round(1)
+        click.echo(numbers.T.to_string(na_rep="", float_format="{:g}".format))

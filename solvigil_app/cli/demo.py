@@ -1,7 +1,9 @@
 import click
 
 from solvigil import UserError
+from solvigil.home import files
 from solvigil.returns import ledger
+from solvigil.returns.decisions import read_events
 from solvigil.returns.load import Options, load, withdraw
 from solvigil.simulation import simulate
 from solvigil_app.cli import options, run
@@ -19,7 +21,11 @@ def command(context: click.Context, insurers: int, quarters: int, method: str | 
     earlier = ledger.standing(ledger.read(home))
     if earlier and not earlier[0].simulated:
         raise UserError(f"{home.root} holds real returns. Give the demo a folder of its own with --home.")
-    paths = simulate(insurers, quarters, seed or 0).write(home.create() / "simulated")
+    events, last_events = home.create() / "events.csv", home / "simulated" / "simulated-events.csv"
+    is_unedited = not read_events(events) or (last_events.exists() and events.read_bytes() == last_events.read_bytes())
+    paths = simulate(insurers, quarters, seed or 0).write(home / "simulated")
+    if is_unedited:
+        files.write_bytes(events, paths["events"].read_bytes())
     (receipt,) = load(home, [paths["returns"]], Options(basis="ytd", register=paths["register"], simulated=True))
     options.say(receipt)
     for other in earlier:

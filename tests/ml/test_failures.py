@@ -124,3 +124,13 @@ def test_no_failures_give_no_auc_and_a_rate_with_room_for_doubt():
     tables = validation.validate(yearly(rows), warnings, 0)
     assert tables["failure_scores"].query("metric in ['auc', 'share_caught', 'brier_skill']")["value"].isna().all()
     assert (tables["failure_rates"]["high"] > 20).all()
+
+
+def test_a_rule_that_catches_nobody_earns_nothing_from_how_many_it_lists_each_year():
+    rows, warnings, _ = warned([3, 15], [("B", 9), ("D", 10)], 30)
+    rows["no_equity"] = rows["quarter"].eq(15) & rows["insurer"].eq("A")
+    scores = validation.validate(rows.dropna(subset="failed"), warnings, 0)["failure_scores"].set_index(
+        ["population", "ranking", "metric"]
+    )
+    assert scores.at[("all", rankings.RULE, "auc"), "value"] < 0.5
+    assert scores.at[("all", rankings.RULE, "share_caught"), "high"] > 50

@@ -48,7 +48,12 @@ def test_the_netherlands_out_of_time(netherlands):
 
 @pytest.mark.slow
 def test_brazil_out_of_time(loaded):
-    scores = scored(loaded("brazil/returns.csv"), "--from", "2023Q1")
+    home = loaded("brazil/returns.csv")
+    scores = scored(home, "--from", "2023Q1")
     assert scores["mae_ratio"] <= 1.02
     assert scores["pinball_ratio"] <= 0.95
+    assert scores["pinball_ratio_to_table"] < 1
     assert 75 <= scores["coverage"] <= 85
+    assert scores.filter(like="coverage_").between(72, 88).sum() == 6
+    assert scores["new_breach_brier_skill"] >= 0
+    assert not exported(home, "backtest")["breach_probability_counts"].eq(True).any()
