@@ -1,9 +1,13 @@
 """Whether a file's flows are year to date, for the quarter alone, or for whole years."""
 
+import numpy as np
+
 from solvigil import UserError
+from solvigil.home import database
 from solvigil.home.database import Connection, literal
 from solvigil.returns.items import IS_FLOW
 from solvigil.returns.options import BASES, Question
+from solvigil.returns.readers.batch import Batch
 
 NO_FLOWS = "balance"
 FLOW_ITEMS = ", ".join(literal(item) for item in IS_FLOW if IS_FLOW[item])
@@ -19,14 +23,13 @@ def describe(basis: str, doubt: str = "", has_whole_years: bool = False) -> str:
     return f"{text}, though they look {_LOOKS[doubt]}" if doubt else text
 
 
-def settle(connection: Connection, file: str, stated: str, written: set[str], habit: str) -> tuple[str, str]:
+def settle(connection: Connection, file: str, stated: str, batch: Batch, habit: str) -> tuple[str, str]:
     """The basis of the figures in `filed`, and any other that they resemble. `habit` is that of the last load."""
+    database.insert(connection, "sample", "filed_as text", [(name,) for name in _sample(batch)])
     connection.execute(f"""
         create table flows as
-        select distinct filed_as, quarter, line, item, value, written from filed
-        where item in ({FLOW_ITEMS}) and filed_as in (
-            select distinct filed_as from filed where item in ({FLOW_ITEMS}) order by md5(filed_as) limit {_SAMPLE}
-        )
+        select filed_as, quarter, line, item, value, written from filed
+        where item in ({FLOW_ITEMS}) and filed_as in (from sample)
     """)
     returns, gaps, yearly_gaps, usual_quarter, last_quarter, year_ends = connection.execute("""
         with returns as (select distinct filed_as, quarter from flows),
@@ -35,6 +38,7 @@ def settle(connection: Connection, file: str, stated: str, written: set[str], ha
             count(*) filter (quarter % 4 = 3)
         from gaps
     """).fetchall()[0]
+    written = batch.written
     if not returns:
         return NO_FLOWS, ""
     if stated == "period" and "half" in written:
@@ -59,6 +63,16 @@ def settle(connection: Connection, file: str, stated: str, written: set[str], ha
         option="basis",
         choices=BASES,
     )
+
+
+def _sample(batch: Batch) -> set[str]:
+    """Some insurers that file flows, evenly spread through the file."""
+    names: set[str] = set()
+    for run in batch.runs:
+        if IS_FLOW[run.item] and len(names) < _SAMPLE:
+            filers = run.records.names.take(~np.isnan(run.values)).labels
+            names.update(filers[:: len(filers) // _SAMPLE + 1])
+    return names
 
 
 def _resemblance(connection: Connection) -> str:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pyarrow as pa
+
 from solvigil import UserError
 from solvigil.home import database
 from solvigil.home.database import Connection
@@ -32,6 +34,7 @@ def examine(home: Home, file: File, options: Options, standing: list[Load], own:
     opened = open_file(file, options)
     layout, load = opened.layout, _describe(home, file, opened, options)
     batch = read_figures(opened, options, periods, ledger.register(home, [*standing, load], own))
+    pa.default_memory_pool().release_unused()  # that of the file's text, which DuckDB can now use
     if not batch.runs:
         errors = f" {batch.errors[0].source} holds {batch.errors[0].error}." if batch.errors else ""
         raise UserError(f"{file.name} has a header and no figures under it.{errors} Check that it is the right file.")
@@ -41,9 +44,10 @@ def examine(home: Home, file: File, options: Options, standing: list[Load], own:
 
     stated = layout.basis or options.basis if options.from_inbox else options.basis or layout.basis
     connection = database.connect()
+    connection.execute("set preserve_insertion_order = false")  # to keep it, DuckDB would hold every row at once
     staging.stage(connection, file.name, batch, stated, ledger.register(home, [*standing, load], own), year_end)
     habit = next((each.basis for each in reversed(standing) if each.basis != basis.NO_FLOWS), "")
-    load.basis, doubt = basis.settle(connection, file.name, stated, batch.written, habit)
+    load.basis, doubt = basis.settle(connection, file.name, stated, batch, habit)
     if doubt and options.from_inbox and not layout.basis:
         raise UserError(
             f"{file.name} would have its {basis.describe(load.basis, doubt)}. Load it by hand with --basis."

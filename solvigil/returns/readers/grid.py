@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,6 @@ import pyarrow.compute as pc
 
 from solvigil.returns.items import label_key, tidy
 from solvigil.returns.readers.sheet import Merge, Sheet, column_letter
-
-_CHUNK_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -67,12 +64,6 @@ class Grid:
     lengths: np.ndarray  # of the rows as they stand in the file
     merges: list[Merge]
     transposed: bool = False
-
-    @classmethod
-    def of(cls, sheet: Sheet) -> "Grid":
-        if sheet.cells.table is not None:
-            return _from_table(sheet)
-        return _from_text(sheet) if sheet.delimiter else _from_workbook(sheet)
 
     @property
     def height(self) -> int:
@@ -140,44 +131,3 @@ class Grid:
         if self.transposed:
             return pa.array(map(column_letter, range(self.height)), pa.string())
         return pa.array(np.arange(1, self.height + 1)).cast(pa.string())
-
-
-def _from_text(sheet: Sheet) -> Grid:
-    rows = iter(sheet.cells.rows)
-    pieces: list[list[pa.Array]] = []
-    lengths: list[int] = []
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
-        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*chunk, fillvalue="")]
-        pieces += [[pa.repeat("", len(lengths))] for _ in columns[len(pieces) :]]
-        for piece, column in zip_longest(pieces, columns, fillvalue=pa.repeat("", len(chunk))):
-            piece.append(column)
-        lengths += map(len, chunk)
-    whole = [pa.concat_arrays(pieces.pop(0)) for _ in range(len(pieces))]  # one at a time, to hold no second copy
-    return Grid(sheet, whole, np.broadcast_to(False, (len(lengths), len(whole))), np.array(lengths), [])
-
-
-def _from_workbook(sheet: Sheet) -> Grid:
-    rows = sheet.cells.rows
-    columns = list(zip_longest(*rows, fillvalue=""))
-    is_number = np.array([[type(cell) in (int, float) for cell in column] for column in columns], bool)
-    texts = [pa.array([_as_text(cell) for cell in column], pa.string()) for column in columns]
-    shape = len(columns), len(rows)
-    return Grid(sheet, texts, is_number.reshape(shape).T, np.full(len(rows), len(columns)), sheet.cells.merges)
-
-
-def _as_text(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell)
-
-
-def _from_table(sheet: Sheet) -> Grid:
-    table = sheet.cells.table
-    texts, is_number = [], []
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        kind = column.type
-        cells = pa.nulls(len(column), pa.string()) if pa.types.is_nested(kind) else column.combine_chunks()
-        texts.append(pa.concat_arrays([pa.array([name]), cells.cast(pa.string()).fill_null("")]))
-        is_number.append(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
-    height = len(table) + 1
-    return Grid(
-        sheet, texts, np.broadcast_to(np.array(is_number), (height, len(texts))), np.full(height, len(texts)), []
-    )

@@ -13,6 +13,7 @@ from solvigil.returns.options import Question
 from solvigil.returns.readers import measures, study
 from solvigil.returns.readers.batch import Batch
 from solvigil.returns.readers.grid import Grid
+from solvigil.returns.readers.gridding import grid_of
 from solvigil.returns.readers.headers import Table, find_tables
 from solvigil.returns.readers.layout import Layout, Shape
 from solvigil.returns.readers.sheet import Sheet
@@ -112,7 +113,7 @@ class Locator:
 
     def _grid(self, sheet: Sheet, transposed: bool) -> Grid:
         if (sheet, transposed) not in self._grids:
-            self._grids[sheet, transposed] = self._grid(sheet, False).turned() if transposed else Grid.of(sheet)
+            self._grids[sheet, transposed] = self._grid(sheet, False).turned() if transposed else grid_of(sheet)
         return self._grids[sheet, transposed]
 
 

@@ -43,7 +43,7 @@ def decimal_mark(grid: Grid, columns: list[int], rows: np.ndarray) -> str:
 
 
 def read_numbers(grid: Grid, column: int, rows: np.ndarray, mark: str, blanks: list[str]) -> Numbers:
-    cells = grid.columns[column].take(rows)
+    cells = pc.ascii_trim_whitespace(grid.columns[column].take(rows))
     values, holds = np.full(len(rows), np.nan), np.zeros(len(rows), np.int8)
     is_plain = _mask(pc.ascii_is_decimal(cells)) | grid.is_number[rows, column]
     is_plain &= _mask(pc.greater(pc.binary_length(cells), 0))

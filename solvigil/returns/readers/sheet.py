@@ -24,6 +24,7 @@ class Cells:
     rows: Any  # every row from the first, with "" for an empty cell. It can be iterated more than once
     merges: list[Merge] = field(default_factory=list)
     table: Any = None  # the same cells in Arrow, where the file holds them by column
+    text: bytes = b""  # or as delimited text
 
     def put(self, row: int, column: int, text: str) -> None:
         self.rows += [[] for _ in range(len(self.rows), row + 1)]

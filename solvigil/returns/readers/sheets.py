@@ -75,7 +75,7 @@ def _text(file: File, encoding: str) -> Sheet:
             ) from None
 
     ends_abruptly = not text.endswith(("\n", "\r"))
-    return Sheet(file.name, "", lambda: Cells(Stream(rows)), False, delimiter, encoding, ends_abruptly)
+    return Sheet(file.name, "", lambda: Cells(Stream(rows), text=content), False, delimiter, encoding, ends_abruptly)
 
 
 def _regularity(start: str, delimiter: str) -> tuple[int, int]:
