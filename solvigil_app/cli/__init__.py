@@ -13,6 +13,7 @@ from solvigil_app.errors import explanation
 COMMANDS = {
     "demo": "Simulate a market, run it, and print the report's path.",
     "load": "Load returns from CSV, Excel or Parquet: all of the files, or none.",
+    "layout": "Draft a layout from a file's own headings, for you to correct.",
     "withdraw": "Take back a load. The figures that it superseded stand again.",
     "run": "Check, compute and publish a quarter, and print the report's path.",
     "backtest": "Replay past quarters with only what was known then, and score the warnings.",

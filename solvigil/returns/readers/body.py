@@ -111,9 +111,9 @@ def _skip_rows(body: Body) -> None:
 
 def _choose_rows(body: Body, batch: Batch, only_named: bool) -> None:
     """Keep the rows of a long table whose item is wanted."""
+    grid, items = body.table.grid, body.keys["item"]
     if body.table.shape.fill_down:
-        body.keys = {role: filled_down(coded, coded.where(bool)) for role, coded in body.keys.items()}
-    items = body.keys["item"]
+        items = body.keys["item"] = filled_down(items, items.where(bool))
     labels = [Heading(code, "", (text,)) for code, text in enumerate(items.labels) if text]
     body.measures = measures.find_measures(body.table, labels, only_named)
     for label in {label for measure in body.measures for _, label in measure.terms}:
@@ -122,8 +122,11 @@ def _choose_rows(body: Body, batch: Batch, only_named: bool) -> None:
             body.labels[label] = found
             body.found.add(label)
     wanted = {each.text for found in body.labels.values() for each in found}
-    batch.list_under("ignored items", sorted(each.text for each in labels if each.text not in wanted))
-    body.keep(items.where(lambda text: not text or text in wanted))
+    # A row with nothing in it but a label may be a footer, so it stays for now.
+    is_filled = grid.is_filled(body.rows, [each.index for band in body.bands for each in band.headings])
+    is_ignored = is_filled & items.where(lambda text: text and text not in wanted)
+    batch.list_under("ignored items", sorted(items.take(is_ignored).labels))
+    body.keep(~is_ignored)
 
 
 def _has_figures(body: Body) -> np.ndarray:
@@ -145,10 +148,7 @@ def _read_remarks(body: Body, has_figures: np.ndarray) -> None:
         filers = set(body.keys["insurer"].take(has_figures).labels) - {""}
         is_remark &= ~body.keys["insurer"].where(lambda name: name in filers)  # such a row is an empty return
     rows = body.rows[is_remark]
-    is_filled = np.zeros(len(rows), bool)
-    for column in table.span:
-        is_filled |= pc.not_equal(grid.columns[column].take(rows), "").to_numpy(zero_copy_only=False)
-    rows = rows[is_filled]
+    rows = rows[grid.is_filled(rows, table.span)]
     if len(rows) > 2 * _MOST_REMARKS:
         rows = np.concatenate([rows[:_MOST_REMARKS], rows[-_MOST_REMARKS:]])
     last = body.rows[has_figures].max(initial=-1)
@@ -186,18 +186,13 @@ def _refuse_misaligned_rows(body: Body) -> None:
     if not grid.sheet.delimiter or not len(body.rows):
         return
     width = grid.lengths[table.top : table.body.start].max()
-    longer = body.rows[grid.lengths[body.rows] > width] if table.span.stop > width else []
-    for column in grid.columns[width:]:
-        filled = (
-            pc.indices_nonzero(pc.not_equal(pc.utf8_trim_whitespace(column.take(longer)), "")) if len(longer) else []
-        )
-        for position in filled:
-            number = longer[position.as_py()]
-            if any(map(amounts.is_amount, grid.row(number)[1:])):
-                raise UserError(
-                    f"{grid.place(number, 0)}: the row has more cells than the header. "
-                    f"Quote any cell with '{grid.sheet.delimiter}' in it."
-                )
+    longer = body.rows[grid.lengths[body.rows] > width]
+    for number in longer[grid.is_filled(longer, table.span[max(width - table.span.start, 0) :])]:
+        if any(map(amounts.is_amount, grid.row(number)[1:])):
+            raise UserError(
+                f"{grid.place(number, 0)}: the row has more cells than the header. "
+                f"Quote any cell with '{grid.sheet.delimiter}' in it."
+            )
     last = grid.height - 1
     needed = max([*body.numbers, *table.roles.values()]) + 1
     if grid.sheet.ends_abruptly and last in table.body and grid.lengths[last] < needed:

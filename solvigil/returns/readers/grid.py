@@ -77,6 +77,14 @@ class Grid:
     def row(self, number: int) -> list[str]:
         return [tidy(column[number].as_py()) for column in self.columns]
 
+    def is_filled(self, rows: np.ndarray, columns: Iterable[int]) -> np.ndarray:
+        """Whether each row has anything in those columns."""
+        is_filled = np.zeros(len(rows), bool)
+        for column in columns:
+            cells = pc.utf8_trim_whitespace(self.columns[column].take(rows))
+            is_filled |= pc.not_equal(cells, "").to_numpy(zero_copy_only=False)
+        return is_filled
+
     def coded(self, column: int, rows: range) -> Coded:
         """A column's labels. One merged over several rows belongs to each of them."""
         numbers = np.arange(rows.start, rows.stop)

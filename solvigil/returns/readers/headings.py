@@ -59,7 +59,7 @@ def find(label: str, headings: list[Heading], allow_misspelt: bool = False) -> l
         lambda heading: "_".join(heading.keys) == whole,
         lambda heading: text in heading.parts,
         lambda heading: _runs_through(path, heading.keys) or _runs_through(path, heading.bare_keys),
-        lambda heading: allow_misspelt and any(_is_misspelt(key, whole) for key in heading.bare_keys),
+        lambda heading: allow_misspelt and any(is_misspelt(key, whole) for key in heading.bare_keys),
     ]
     return next((found for test in tests if (found := list(filter(test, headings)))), [])
 
@@ -76,7 +76,7 @@ def _runs_through(path: list[str], keys: list[str]) -> bool:
     return all(key in remaining for key in path)
 
 
-def _is_misspelt(key: str, wanted: str) -> bool:
+def is_misspelt(key: str, wanted: str) -> bool:
     """Alike word by word, which keeps "quoted" apart from "unquoted"."""
     words, others = key.split("_"), wanted.split("_")
     return len(words) == len(others) and all(

@@ -7,6 +7,7 @@ from operator import contains
 import numpy as np
 
 from solvigil import UserError
+from solvigil.config.words import WORDS
 from solvigil.returns.readers import numbers
 from solvigil.returns.readers.body import Body
 from solvigil.returns.readers.grid import Coded
@@ -21,6 +22,7 @@ ABSENT = -1
 class Term:
     sign: int
     column: int
+    label: str
     positions: np.ndarray  # of each record's row in the body, or ABSENT
 
 
@@ -52,6 +54,11 @@ class Panel:
         table = self.body.table
         return table.grid.place(self.rows[record], table.roles.get(role, table.span.start))
 
+    def cells(self) -> list[np.ndarray]:
+        """The amounts as printed, before any are added up: a total counts the part that a blank sum leaves out."""
+        terms = {(term.column, term.label): term for series in self.series for term in series.terms}
+        return [_amounts(self.body, term) for term in terms.values()]
+
     def holds(self, term: Term) -> np.ndarray:
         return np.where(term.positions == ABSENT, Holds.NOTHING, self.body.numbers[term.column].holds[term.positions])
 
@@ -69,7 +76,9 @@ def read_panel(body: Body, scale: Scale) -> Panel:
             labels = [label for _, label in measure.terms]
             if all(label in (positions if body.is_long else band.columns) for label in labels):
                 terms = [
-                    Term(sign, band.columns["" if body.is_long else label].index, positions.get(label, everything))
+                    Term(
+                        sign, band.columns["" if body.is_long else label].index, label, positions.get(label, everything)
+                    )
                     for sign, label in measure.terms
                 ]
                 series.append(Series(measure, band, terms, *_add_up(body, terms, scale)))
@@ -83,7 +92,7 @@ def _with_year(body: Body, part: str, year: str) -> str:
         return part or year
     if part.isdigit():
         is_month = any(text.isdigit() and int(text) > 4 for text in body.keys["period"].labels)
-        is_month |= table.grid.row(table.header)[table.roles["period"]].lower().startswith("m")
+        is_month |= table.grid.row(table.header)[table.roles["period"]].lower() in WORDS["periods"]["month_headings"]
         return f"{year}-{part:0>2}-28" if is_month else f"{year} Q{part}"
     return part if sum(map(str.isdigit, part)) > 2 else f"{year} {part}"
 
@@ -128,14 +137,17 @@ def _pivot(body: Body, *keys: Coded) -> tuple[np.ndarray, dict[str, np.ndarray]]
     return firsts, positions
 
 
+def _amounts(body: Body, term: Term) -> np.ndarray:
+    values = body.numbers[term.column].values
+    return np.where(term.positions == ABSENT, np.nan, values[term.positions]) if body.is_long else values
+
+
 def _add_up(body: Body, terms: list[Term], scale: Scale) -> tuple[np.ndarray, np.ndarray | float]:
     """A sum with a blank part is blank: missing is never zero. It is in the unit of its first part."""
     unit = scale.of(terms[0].column, terms[0].positions)
     parts = []
     for term in terms:
-        values = body.numbers[term.column].values
-        if body.is_long:
-            values = np.where(term.positions == ABSENT, np.nan, values[term.positions])
+        values = _amounts(body, term)
         if len(terms) == 1 and term.sign > 0:
             return values, unit  # which keeps a dash apart from a zero
         parts.append(term.sign * values * (scale.of(term.column, term.positions) / unit))

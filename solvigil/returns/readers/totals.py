@@ -60,8 +60,9 @@ def total_rows(panel: Panel, is_known: np.ndarray, register: Register, batch: Ba
     filed = np.zeros(len(names.labels), int)
     largest: Counter[str] = Counter()
     is_sum, most_rows = np.zeros(len(is_known), bool), 1
+    cells = panel.cells()
     for records in groups(panel):
-        values = np.stack([series.printed[records] for series in panel.series], axis=1)
+        values = np.stack([column[records] for column in cells], axis=1)
         sizes = np.nansum(np.abs(values), axis=1) * ~is_known[records]
         filed += np.bincount(names.codes[records[sizes > 0]], minlength=len(filed))
         most_rows = max(most_rows, len(records))
