@@ -25,7 +25,7 @@
         'gross_written_premium', 'gross_direct_premium', 'inward_reinsurance_premium', 'ceded_premium',
         'net_written_premium', 'net_earned_premium', 'gross_claims_paid', 'net_claims_paid', 'gross_claims_incurred',
         'net_claims_incurred', 'net_commission', 'operating_expenses', 'underwriting_profit', 'investment_income',
-        'profit_before_tax', 'net_profit'
+        'profit_before_tax', 'net_profit', 'prior_year_development'
     ] -%}
         max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}

@@ -161,7 +161,10 @@ select
     ratios.test_high,
     ratios.fails_test,
     results.most_fail_test,
-    traced.source
+    nullif(concat_ws('; ', case when definitions.uses_triangles then development.source end, traced.source), '')
+        as source
 from ratios
+inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+left join {{ ref('reserve_development') }} as development using (insurer, quarter)
 left join results using (insurer, ratio)
 left join traced using (insurer, ratio)

@@ -14,5 +14,5 @@ select
     coalesce(lineage.insurer, findings.filer) as current_name,
     findings.suggested_insurer
 from {{ ref('int_findings') }} as findings
-left join {{ ref('int_figures') }} as figures using (filer, quarter, line, item)
+left join {{ ref('int_decided_figures') }} as figures using (filer, quarter, line, item)
 left join {{ ref('int_lineage') }} as lineage on findings.filer = lineage.filer

@@ -11,6 +11,20 @@ computed as (
         insurer,
         quarter,
         'total' as line,
+        ratio,
+        raw_value,
+        'trailing twelve months' as basis,
+        false as is_annualised
+    from {{ ref('reserve_development') }}
+    unpivot (raw_value for ratio in (
+        one_year_development_to_equity, two_year_development_to_equity, reserve_deficiency_to_equity,
+        development_to_reserves, reserves_to_premium
+    ))
+    union all by name
+    select
+        insurer,
+        quarter,
+        'total' as line,
         'solvency_ratio' as ratio,
         solvency_ratio as raw_value,
         case when is_proxy then 'proxy' else 'period end' end as basis,

@@ -21,6 +21,7 @@ seeds:
       - {name: is_over_premium, description: It goes over the insurer's premium base.}
       - {name: is_over_equity, description: It has no value and fails its test once equity is gone.}
       - {name: uses_expenses, description: It also rests on whichever items give the market's expenses.}
+      - {name: uses_triangles, description: It rests on the claims triangles where an insurer has them.}
       - {name: looks_back, description: It also uses the figures of a year ago.}
       - {name: paper_role, description: "`clustering`, `solvency_input` or `solvency_target`, if a paper uses it."}
       - {name: peer_order, description: Its place among the ratios on which peer groups are formed.}

@@ -1,15 +1,20 @@
 """The quarters that a market has returns for. Who is due, late or awaited in each is worked out in SQL."""
 
 from solvigil import UserError
+from solvigil.returns.items import TRIANGLE_ITEM
 
 Calendar = dict[int, bool]  # each quarter in which somebody filed, and whether it is full
 
-# A quarter is full when at least half of those who filed in the year up to it filed for it.
-CALENDAR = """
-    with filed as (select distinct insurer, quarter from figures where value != 0)
-    select periods.quarter, 2 * count(*) filter (filed.quarter = periods.quarter) >= count(distinct insurer) as is_full
-    from (select distinct quarter from filed) as periods
-    join filed on filed.quarter between periods.quarter - 4 and periods.quarter
+# A quarter is full when at least half of those who filed in the year up to it filed for it. Triangles are no return.
+CALENDAR = f"""
+    with given as (
+        select insurer, quarter, not bool_and(regexp_full_match(item, '{TRIANGLE_ITEM}')) as is_return
+        from (select distinct insurer, quarter, item from figures where value != 0) group by all
+    )
+    select periods.quarter,
+        2 * count(*) filter (given.quarter = periods.quarter) >= greatest(count(distinct insurer), 1)
+    from (select distinct quarter from given) as periods
+    left join (from given where is_return) as given on given.quarter between periods.quarter - 4 and periods.quarter
     group by periods.quarter
     order by periods.quarter
 """
@@ -20,6 +25,8 @@ def default_quarter(calendar: Calendar, method: str) -> int:
     if not calendar:
         raise UserError("Every return loaded is all zeros, so nobody has filed. Load returns with figures.")
     if method == "published":
+        if not any(calendar.values()):
+            raise UserError("The papers' methods need returns, and this home holds only triangles. Load some returns.")
         return max(quarter for quarter, is_full in calendar.items() if is_full)
     return max(calendar)
 

@@ -1,10 +1,11 @@
 """What analysts have decided: on figures, on statuses, and which events befell insurers."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from solvigil.returns.items import IS_FLOW, label_key, line_key
+from solvigil.returns.items import IS_FLOW, TRIANGLE_ITEM, label_key, line_key
 from solvigil.returns.records import Record, read_records, template_columns
 
 STATUSES = ("act", "silent", "watch", "unknown", "clear", "exited")
@@ -41,12 +42,13 @@ class Event:
 
 def _decision(record: Record) -> Decision:
     action, item = record.choice("action", ["accept", "correct", "exclude"]), label_key(record["item"]) or None
-    if item and item not in IS_FLOW:
+    is_cell = bool(item and re.fullmatch(TRIANGLE_ITEM, item))
+    if item and item not in IS_FLOW and not is_cell:
         raise record.fault(f"'{record['item']}' is not an item. Copy its name from `solvigil export figures`.")
     value = record.amount("value") if action == "correct" else None
     if value is not None and (not item or math.isnan(value)):
         raise record.fault("a correction needs an item, and its value in currency units.")
-    line = line_key(record["line"]) if record["line"] and (not item or IS_FLOW[item]) else None
+    line = line_key(record["line"]) if record["line"] and (not item or is_cell or IS_FLOW[item]) else None
     insurer, reason = record.required("insurer"), record.required("reason")
     return Decision(insurer, record.quarter("period"), line, item, action, value, reason, record.place)
 

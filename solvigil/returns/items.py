@@ -13,6 +13,13 @@ with (shipped("dbt_models") / "seeds" / "items.csv").open(encoding="utf-8") as _
     IS_FLOW = {row["item"]: row["is_flow"] == "true" for row in csv.DictReader(_file)}
 
 TOTAL = "total"
+TRIANGLE_MEASURES = ("paid", "incurred", "ibnr", "earned_premium")
+TRIANGLE_ITEM = rf"({'|'.join(TRIANGLE_MEASURES)})_\d{{4}}"
+
+
+def triangle_item(measure: str, accident_year: int) -> str:
+    """A triangle's cell is stored as a figure, so that it has versions, a source and decisions like any other."""
+    return f"{measure}_{accident_year}"
 
 
 def tidy(cell: Any) -> str:

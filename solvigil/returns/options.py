@@ -9,6 +9,7 @@ from solvigil import UserError
 
 BASES = ("ytd", "period", "year")
 SUMS_ARE = ("totals", "parts")
+TRIANGLE_FORMS = ("cumulative", "incremental")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Options:
     year_end: int = 0
     period_pattern: str = ""
     sums_are: str = ""  # what rows and classes are that equal the sum of others, with no label to say so
+    triangles: str = ""  # the form of those that do not say
     replace: int | None = None  # the number of the load whose place the files take
     accept_periods: bool = False  # even one in the future, or far from all others
     simulated: bool = False
@@ -31,7 +33,7 @@ class Options:
     @property
     def answers(self) -> dict[str, Any]:
         """Those given that take the place of the layout's key of the same name."""
-        names = ("decimal", "currency", "unit", "year_end", "period_pattern", "sums_are")
+        names = ("decimal", "currency", "unit", "year_end", "period_pattern", "sums_are", "triangles")
         return {name: getattr(self, name) for name in names if getattr(self, name)}
 
 

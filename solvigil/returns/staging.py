@@ -6,7 +6,7 @@ from solvigil import UserError
 from solvigil.home import database, files
 from solvigil.home.database import Connection
 from solvigil.returns import figures, months
-from solvigil.returns.items import name_key
+from solvigil.returns.items import TRIANGLE_ITEM, name_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.readers import limits
 from solvigil.returns.readers.batch import Batch
@@ -75,7 +75,7 @@ def summarise(connection: Connection, load: Load) -> None:
     # Hashed twice, since sums of a single hash would not change if two insurers swapped figures.
     sums = connection.execute(f"""
         select quarter, line, count(*), bit_xor(hash(hash(filed_as, item, value, is_nil {is_year and ", is_year"}))),
-            bit_xor(hash(hash(filed_as, item, source)))
+            bit_xor(hash(hash(filed_as, item, source))), bool_and(regexp_full_match(item, '{TRIANGLE_ITEM}'))
         from figures group by all order by all
     """).fetchall()
     beside = connection.execute("""
@@ -85,10 +85,11 @@ def summarise(connection: Connection, load: Load) -> None:
             select quarter, concat_ws('|', filed_as, line, item, error, source) from errors
         ) group by quarter
     """).fetchall()
-    for quarter, line, count, values, cells in sums:
+    for quarter, line, count, values, cells, is_triangle in sums:
         key = str(quarter)
         earlier = load.periods.get(key) or files.digest(load.basis, dict(beside).get(quarter))
         load.periods[key] = files.digest(earlier, line, values)
         load.cells[key] = files.digest(load.cells.get(key), line, cells)
-        load.lines.setdefault(line, quarter)
+        if not is_triangle:  # reserves are the whole company's, so its lines are no choice for a run
+            load.lines.setdefault(line, quarter)
         load.figures += count

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from solvigil.returns.load import dry_run, load
-from solvigil.returns.options import BASES, SUMS_ARE, Options
+from solvigil.returns.options import BASES, SUMS_ARE, TRIANGLE_FORMS, Options
 from solvigil_app.cli.options import FILE, current_home, home_option, say
 
 
@@ -22,6 +22,7 @@ from solvigil_app.cli.options import FILE, current_home, home_option, say
 @click.option("--year-end", type=click.IntRange(1, 12), metavar="MONTH", help="When the market's fiscal year ends.")
 @click.option("--period-pattern", metavar="PATTERN", help="How periods are written, as in '{year}.{quarter}'.")
 @click.option("--sums-are", type=click.Choice(SUMS_ARE), help="What rows or classes are that equal the sum of others.")
+@click.option("--triangles", type=click.Choice(TRIANGLE_FORMS), help="The form of triangles that do not say.")
 @click.option("--accept-periods", is_flag=True, help="Load a period in the future, or one far from all others.")
 @home_option
 def command(files: tuple[Path, ...], is_dry_run: bool, **given: Any) -> None:

@@ -5,6 +5,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from solvigil.config import quarters
+
 SAMPLES = files("chainladder") / "utils" / "data"
 
 
@@ -34,3 +36,9 @@ def regular(insurer, years=6, scale=1.0, line="motor"):
     accident_year, year = (np.array(each) + 2024 - years for each in np.triu_indices(years))
     paid = 700 * np.array([0.4, 0.7, 0.9, 1.0])[np.minimum(year - accident_year, 3)]
     return cells(accident_year, year, scale * paid, scale * 700, scale * 1000, insurer, line)
+
+
+def as_filed(*triangles):
+    """The long table that `load` reads."""
+    table = pd.concat(triangles, ignore_index=True)
+    return table.assign(period=table["quarter"].map(quarters.label)).drop(columns=["quarter", "age"])

@@ -10,7 +10,7 @@ select
         else 'corrected to ' || {{ amount('value') }}
     end || ': ' || reason as message,
     source
-from {{ ref('int_figures') }}
+from {{ ref('int_decided_figures') }}
 where decision is not null
 
 union all
@@ -27,7 +27,7 @@ from {{ source('inputs', 'decisions') }} as decisions
 inner join {{ source('inputs', 'run') }} as run on decisions.quarter <= run.as_of
 where not exists (
     select 1
-    from {{ ref('int_figures') }} as figures
+    from {{ ref('int_decided_figures') }} as figures
     where
         figures.filer = decisions.insurer and figures.quarter = decisions.quarter
         and figures.line = coalesce(decisions.line, figures.line)

@@ -12,6 +12,8 @@ with findings as (
     union all by name
     select * from {{ ref('check_identities') }}
     union all by name
+    select * from {{ ref('check_triangles') }}
+    union all by name
     select * from {{ ref('check_filing') }}
     union all by name
     select * from {{ ref('check_error_cells') }}
@@ -32,7 +34,7 @@ decided as (
         item,
         min(decision) as decision,
         min(reason) as reason
-    from {{ ref('int_figures') }}
+    from {{ ref('int_decided_figures') }}
     where (filer, quarter) in (select (each.insurer, each.quarter) from {{ source('inputs', 'decisions') }} as each)
     group by grouping sets ((filer, quarter, line, item), (filer, quarter, line))
     having count(decision) = count(*)

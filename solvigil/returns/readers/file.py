@@ -15,6 +15,8 @@ from solvigil.returns.readers.scales import find_scales
 from solvigil.returns.readers.sheet import Sheet
 from solvigil.returns.readers.sheets import File
 from solvigil.returns.readers.table import add_figures
+from solvigil.returns.readers.triangle_tables import find_triangles
+from solvigil.returns.readers.triangles import add_triangles, refuse_unnamed
 from solvigil.returns.receipt import some
 from solvigil.returns.register import Register
 
@@ -44,14 +46,20 @@ def read_figures(opened: Opened, options: Options, periods: File | None, registe
         except ValueError as error:
             raise UserError(f"--period-pattern: {error}") from None
     shapes = layout.shapes(options.answers)
-    found = Locator(opened.sheets, layout, periods, batch).locate(shapes)
+    visible = [] if layout.tables else [sheet for sheet in opened.sheets if not sheet.hidden]
+    triangles = [table for sheet in visible for table in find_triangles(sheet, shapes[0])]
+    sheets = [sheet for sheet in opened.sheets if sheet not in {table.grid.sheet for table in triangles}]
+    if triangles:
+        add_triangles(triangles, options.triangles, register, batch)
+        shapes = [shape.replace(required=False) for shape in shapes if sheets]
+    found = Locator(sheets, layout, periods, batch).locate(shapes)
     bodies = [[read_body(table, batch, only_named=bool(layout.tables)) for table in tables] for tables in found]
     for shape, own in zip(shapes, bodies, strict=True):
         _refuse_absent(own, shape.named_labels, shape)
         _note_gaps(own, shape, batch)
 
     used = {body.table.grid.sheet for own in bodies for body in own}
-    unused = [sheet for sheet in opened.sheets if sheet not in used]
+    unused = [sheet for sheet in sheets if sheet not in used]
     filled = [(rank, body) for rank, own in enumerate(bodies) for body in own if len(body.rows)]
     covers = [sheet for sheet in unused if not sheet.hidden]
     scales = find_scales([body for _, body in filled], covers, bool(layout.tables), batch)
@@ -62,6 +70,8 @@ def read_figures(opened: Opened, options: Options, periods: File | None, registe
     for shape, own in zip(shapes, bodies, strict=True):
         _refuse_absent(own, [*shape.skip_rows, *shape.skip_classes, *shape.total_rows, shape.total_class], shape)
 
+    if not batch.runs:
+        refuse_unnamed(triangles)
     batch.list_under("ignored sheets", [sheet.name for sheet in unused])
     batch.list_under("cells with errors, which become queries", [each.source for each in batch.errors])
     if (encoding := opened.sheets[0].encoding) not in ("", "utf-8", "ascii", layout.encoding):

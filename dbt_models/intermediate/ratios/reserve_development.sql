@@ -1,0 +1,129 @@
+with cells as (
+    select
+        *,
+        incurred - paid as reserve,
+        abs(incurred - coalesce(paid, 0)) as weight
+    from {{ ref('triangles') }}
+),
+
+valuations as (
+    select
+        insurer,
+        quarter,
+        min(accident_year) as oldest,
+        max(accident_year) as newest
+    from cells
+    group by all
+),
+
+later as (
+    select
+        *,
+        unnest([1, 2]) as years
+    from cells
+),
+
+earlier as (select * replace (quarter + 4 * years as quarter) from later),
+
+-- Each cell beside itself one and two years before. The oldest accident years may have left the triangle since.
+pairs as (
+    select
+        insurer,
+        quarter,
+        line,
+        accident_year,
+        years,
+        later.reserve,
+        later.incurred - earlier.incurred as development,
+        earlier.weight as weight_before,
+        coalesce(earlier.weight, later.weight) as weight,
+        accident_year <= max(earlier.accident_year) over (partition by insurer, quarter, years) as is_past,
+        case when accident_year = valuations.newest and later.age <= 2 then later.earned_premium end as premium,
+        concat_ws('; ', later.incurred_source, earlier.incurred_source) as source
+    from later
+    full join earlier using (insurer, quarter, line, accident_year, years)
+    inner join valuations using (insurer, quarter)
+    where accident_year >= valuations.oldest
+),
+
+-- A total is unknown once the cells that it lacks hold over a twentieth of the reserves.
+totals as (
+    select
+        insurer,
+        quarter,
+        years,
+        case
+            when
+                coalesce(sum(coalesce(weight_before, 'inf')) filter (where reserve is null), 0)
+                <= 0.05 * coalesce(sum(weight), 0)
+                then sum(reserve order by line, accident_year)
+        end as booked,
+        case
+            when
+                coalesce(sum(weight) filter (where is_past and development is null), 0)
+                <= 0.05 * sum(weight) filter (where is_past)
+                then sum(development order by line, accident_year)
+        end as development,
+        sum(premium order by line) as premium,
+        string_agg(nullif(source, ''), '; ' order by line, accident_year) as source
+    from pairs
+    group by all
+),
+
+from_triangles as (
+    select
+        insurer,
+        quarter,
+        max(booked) filter (where years = 1) as booked,
+        max(development) filter (where years = 1) as one_year_development,
+        max(development) filter (where years = 2) as two_year_development,
+        max(premium) as earned_premium,
+        max(source) filter (where years = 1) as source
+    from totals
+    group by all
+),
+
+from_statements as (
+    select
+        insurer,
+        quarter,
+        max(equity) as equity,
+        max(net_claims_provision) as provision,
+        max(prior_year_development) filter (where not is_annualised) as development,
+        max(net_earned_premium) filter (where not is_annualised) as earned_premium
+    from {{ ref('int_statements') }}
+    where line = 'total'
+    group by all
+),
+
+known as (
+    select
+        insurer,
+        quarter,
+        case when from_triangles.insurer is null then 'statements' else 'triangles' end as basis,
+        coalesce(from_triangles.booked, from_statements.provision) as booked,
+        coalesce(from_triangles.one_year_development, from_statements.development) as one_year_development,
+        from_triangles.two_year_development,
+        coalesce(from_triangles.earned_premium, from_statements.earned_premium) as earned_premium,
+        from_statements.equity,
+        from_triangles.source
+    from from_triangles
+    full join from_statements using (insurer, quarter)
+)
+
+select
+    this.*,
+    {{ percent('this.one_year_development', 'one_before.booked') }} as development_to_reserves,
+    {{ percent('this.booked', 'this.earned_premium') }} as reserves_to_premium,
+    -- IRIS 11, 12 and 13.
+    {{ percent('this.one_year_development', 'one_before.equity') }} as one_year_development_to_equity,
+    {{ percent('this.two_year_development', 'two_before.equity') }} as two_year_development_to_equity,
+    this.earned_premium / 200 * (
+        {{ percent('one_before.booked + this.one_year_development', 'one_before.earned_premium') }}
+        + {{ percent('two_before.booked + this.two_year_development', 'two_before.earned_premium') }}
+    ) as needed_reserves,
+    {{ percent('needed_reserves - this.booked', 'this.equity') }} as reserve_deficiency_to_equity
+from known as this
+left join known as one_before on this.insurer = one_before.insurer and this.quarter = one_before.quarter + 4
+left join known as two_before on this.insurer = two_before.insurer and this.quarter = two_before.quarter + 8
+where this.basis = 'triangles' or coalesce(this.booked, this.one_year_development) is not null
