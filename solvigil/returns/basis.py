@@ -69,7 +69,7 @@ def _sample(batch: Batch) -> set[str]:
     """Some insurers that file flows, evenly spread through the file."""
     names: set[str] = set()
     for run in batch.runs:
-        if IS_FLOW[run.item] and len(names) < _SAMPLE:
+        if IS_FLOW.get(run.item) and len(names) < _SAMPLE:
             filers = run.records.names.take(~np.isnan(run.values)).labels
             names.update(filers[:: len(filers) // _SAMPLE + 1])
     return names

@@ -115,7 +115,7 @@ class Batch:
 
     @property
     def written(self) -> set[str]:
-        return {label for records in self.records for label in records.written.labels}
+        return {label for records in self.records for label in records.written.labels if label}
 
     def to_arrow(self) -> pa.Table:
         return pa.concat_tables([run.to_arrow() for run in self.runs])

@@ -196,7 +196,7 @@ def _add(cells: pd.DataFrame, measure: str, table: Table, batch: Batch) -> None:
         error = grid.columns[cell.column][cell.row].as_py()
         batch.errors.append(ErrorCell(*figure, error, grid.place(cell.row, cell.column)))
     for year, own in cells[cells["value"].notna()].groupby("accident_year"):
-        months, written = own["month"].to_numpy(np.int32), Coded.constant("valuation", len(own))
+        months, written = own["month"].to_numpy(np.int32), Coded.constant("", len(own))  # so it says nothing of flows
         records, sources = Records(Coded.of(own["insurer"]), months, written, 0), pa.array(own["cell"].tolist())
         values, item = own["value"].to_numpy(), triangle_item(measure, int(year))
         batch.add(records, Coded.of(own["line"]), item, values, grid.sheet.prefix, sources)
