@@ -92,6 +92,8 @@ def publication(
     flows: Path,
     market: Path,
     filings: Path,
+    stress: Path,
+    stress_summary: Path,
     peer_groups: Outcome,
     selection: Outcome,
     forecasts: Outcome,
@@ -101,6 +103,7 @@ def publication(
     """The quarter as readers see it. Everything appears at once, when its manifest is swapped."""
     plan = solvigil.plan
     marts = {"ratios": ratios, "queries": queries, "flows": flows, "market": market, "filings": filings}
+    marts |= {"stress": stress, "stress_summary": stress_summary}
     outcomes = {
         "peer_groups": peer_groups,
         "selection": selection,

@@ -37,7 +37,8 @@
         'non_current_assets', 'current_liabilities', 'long_term_liabilities', 'tangible_assets', 'premium_receivables',
         'reinsurance_payables', 'total_payables', 'technical_provisions', 'gross_claims_provision',
         'net_claims_provision', 'reinsurers_share_of_provisions', 'available_capital', 'required_capital',
-        'invested_assets'
+        'invested_assets', 'property', 'quoted_shares', 'unquoted_shares', 'government_bonds',
+        'related_party_investments', 'intangible_assets', 'other_receivables', 'other_assets'
     ] -%}
         max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}

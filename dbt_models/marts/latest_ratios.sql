@@ -40,7 +40,7 @@ inputs as (
             ), ' '
         ))) as item
     from ratios
-    inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+    inner join {{ every_ratio_definition() }} as definitions using (ratio)
     left join {{ ref('int_underwriting') }} as underwriting using (insurer, quarter, is_annualised)
     where ratios.basis != 'proxy'
 ),
@@ -164,7 +164,7 @@ select
     nullif(concat_ws('; ', case when definitions.uses_triangles then development.source end, traced.source), '')
         as source
 from ratios
-inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+inner join {{ every_ratio_definition() }} as definitions using (ratio)
 left join {{ ref('reserve_development') }} as development using (insurer, quarter)
 left join results using (insurer, ratio)
 left join traced using (insurer, ratio)

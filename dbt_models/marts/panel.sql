@@ -6,7 +6,9 @@ with wide as (
             ratio,
             value
         from {{ ref('ratios') }}
-        where ratio != 'solvency_ratio'
+        where
+            ratio != 'solvency_ratio'
+            and ratio in (select shipped.ratio from {{ ref('ratio_definitions') }} as shipped)
     ) on ratio using first(value)
     group by insurer, quarter
 ),

@@ -4,18 +4,20 @@ with tested as (
         quarter,
         ratio,
         fails_test,
+        ratio in (select own.ratio from {{ source('inputs', 'own_ratio_definitions') }} as own) as is_own,
         lead(quarter) over (partition by insurer, ratio order by quarter) as replaced_in
     from {{ ref('tested_ratios') }}
     where fails_test is not null
 )
 
 -- A test that most of the market fails measures the market, or is the wrong test for it.
+-- One on the user's own ratio was written for this market, and always counts.
 select
     filings.insurer,
     filings.quarter,
     tested.ratio,
     tested.fails_test,
-    coalesce(
+    not tested.is_own and coalesce(
         avg(tested.fails_test::int) filter (where not filings.is_silent) over (
             partition by filings.quarter, tested.ratio
         ) > 0.5,

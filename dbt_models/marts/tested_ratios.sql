@@ -3,7 +3,7 @@
 with reported as (
     select distinct ratios.ratio
     from {{ ref('ratios') }} as ratios
-    inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+    inner join {{ every_ratio_definition() }} as definitions using (ratio)
     where definitions.is_over_equity
 ),
 

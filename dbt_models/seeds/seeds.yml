@@ -6,6 +6,14 @@ seeds:
       - {name: is_core, description: No trading insurer leaves it at zero or unchanged.}
       - {name: kind, description: "`premium`, `claims` or `asset`, for the checks that treat all of a kind alike."}
       - {name: volume_rank, description: The lowest that a return has measures its volume of business.}
+      - {name: capital_effect, description: "1 where more of it adds to capital, -1 where it takes away, for scenarios."}
+  - name: shipped_scenarios
+    description: The stress scenarios of every run. A row moves one item by a percentage.
+    columns:
+      - {name: is_for_life, description: It applies to life business too.}
+    config:
+      column_types:
+        change: double
   - name: rules
     description: Every data check, with its severity and whether it takes the figure out of supervisory results.
   - name: ratio_definitions

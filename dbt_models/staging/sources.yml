@@ -77,3 +77,29 @@ sources:
           - {name: ratio, data_type: varchar}
           - {name: low, data_type: double}
           - {name: high, data_type: double}
+      - name: scenarios
+        description: The user's stress scenarios. A row moves one item by a percentage.
+        columns:
+          - {name: scenario, data_type: varchar}
+          - {name: item, data_type: varchar}
+          - {name: change, data_type: double}
+      - name: own_ratio_definitions
+        description: The user's ratios, under the columns of `ratio_definitions`.
+        columns:
+          - {name: ratio, data_type: varchar}
+          - {name: inputs, data_type: varchar}
+          - {name: uses_flows, data_type: boolean}
+          - {name: looks_back, data_type: boolean}
+          - {name: is_over_equity, data_type: boolean}
+          - {name: is_over_premium, data_type: boolean}
+          - {name: uses_expenses, data_type: boolean}
+          - {name: uses_triangles, data_type: boolean}
+      - name: formula_steps
+        description: The formula of each of the user's ratios, in postfix order.
+        columns:
+          - {name: ratio, data_type: varchar}
+          - {name: position, data_type: integer}
+          - {name: operation, data_type: varchar}
+          - {name: operand, data_type: varchar}
+          - {name: quarters_back, data_type: integer}
+          - {name: number, data_type: double}

@@ -1,4 +1,4 @@
-"""The ratios' definitions, from the seed that dbt reads too."""
+"""The definitions of ratios and items, from the seeds that dbt reads too."""
 
 import csv
 
@@ -6,6 +6,8 @@ from solvigil import shipped
 
 with (shipped("dbt_models") / "seeds" / "ratio_definitions.csv").open(encoding="utf-8") as _file:
     RATIOS = {row["ratio"]: row for row in csv.DictReader(_file)}
+with (shipped("dbt_models") / "seeds" / "items.csv").open(encoding="utf-8") as _file:
+    ITEMS = {row["item"]: row for row in csv.DictReader(_file)}
 
 CLUSTERING_RATIOS = [name for name, row in RATIOS.items() if row["paper_role"] == "clustering"]
 SOLVENCY_INPUTS = [name for name, row in RATIOS.items() if row["paper_role"] == "solvency_input"]
@@ -14,7 +16,8 @@ PEER_RATIOS = [_PEER_ORDER[place] for place in sorted(_PEER_ORDER)]
 
 
 def label(ratio: str) -> str:
-    return RATIOS[ratio]["label"]
+    """A user's own ratio goes by its name."""
+    return RATIOS[ratio]["label"] if ratio in RATIOS else ratio.replace("_", " ").capitalize()
 
 
 def better(ratio: str) -> int:

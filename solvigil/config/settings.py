@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from solvigil import shipped
+from solvigil.config import own_ratios
+from solvigil.config.own_ratios import OwnRatio, RatioSetting
 from solvigil.config.toml import Table, read_toml, refuse_unknown, validate
 from solvigil.config.watchlist import Share, Tests, Watchlist
 from solvigil.home.folder import Home
@@ -88,6 +90,16 @@ class Settings(Table):
     letters: Letters
     watchlist: Watchlist
     tests: Tests
+    ratios: dict[str, RatioSetting]
+
+    @property
+    def own_ratios(self) -> list[OwnRatio]:
+        return own_ratios.read(self.ratios, "settings.toml")
+
+    @property
+    def own_tests(self) -> Tests:
+        """The ranges that this home sets, under [tests] or beside a ratio."""
+        return self.tests | {name: sorted(ratio.passes) for name, ratio in self.ratios.items() if ratio.passes}
 
 
 def defaults() -> dict[str, Any]:
@@ -98,7 +110,9 @@ def defaults() -> dict[str, Any]:
 def read(home: Home) -> Settings:
     path = home / "settings.toml"
     changes = read_toml(path) if path.exists() else {}
-    return validate(Settings, _overlay(defaults(), changes, str(path)), path)
+    settings = validate(Settings, _overlay(defaults(), changes, str(path)), path)
+    own_ratios.read(settings.ratios, path)  # so that a bad formula is refused before any work
+    return settings
 
 
 def _overlay(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:

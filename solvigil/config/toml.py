@@ -38,7 +38,7 @@ class Table(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        if isinstance(given, dict) and (fault := _unknown(given, known)):
+        if isinstance(given, dict) and (fault := unknown_name(given, known)):
             raise ValueError(fault)
         return given
 
@@ -86,11 +86,11 @@ def _explain(fault: Any, place: object) -> str:
 
 
 def refuse_unknown(given: Iterable[str], known: Iterable[str], place: object) -> None:
-    if fault := _unknown(given, list(known)):
+    if fault := unknown_name(given, list(known)):
         raise UserError(f"{place}: {fault}")
 
 
-def _unknown(given: Iterable[str], known: list[str]) -> str | None:
+def unknown_name(given: Iterable[str], known: list[str]) -> str | None:
     for name in given:
         if name not in known:
             close = difflib.get_close_matches(name, known, 1)

@@ -22,6 +22,7 @@ from solvigil.returns.exposures import Exposure, read_exposures
 from solvigil.returns.items import TOTAL, line_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Entry, Register, read_entries
+from solvigil.returns.scenarios import Shock, read_scenarios
 
 LETTER = "letter.docx"
 
@@ -48,6 +49,7 @@ class Market:
     overrides: list[Override]
     actions: list[Action]
     exposures: list[Exposure]
+    scenarios: list[Shock]
     events: list[Event]
     letter: bytes  # the template
     read_at: str
@@ -63,9 +65,8 @@ class Market:
         actions, exposures = read_actions(home / "actions.csv"), read_exposures(home / "exposures.csv")
         letter = (home / LETTER if (home / LETTER).exists() else shipped("data") / "home" / LETTER).read_bytes()
         events = read_events(home / "events.csv") if (home / "events.csv").exists() else []
-        return cls(
-            home, settings.read(home), loads, entries, decisions, overrides, actions, exposures, events, letter, now
-        )
+        kept = entries, decisions, overrides, actions, exposures, read_scenarios(home / "scenarios.csv"), events
+        return cls(home, settings.read(home), loads, *kept, letter, now)
 
     @property
     def today(self) -> date:
@@ -105,7 +106,7 @@ class Market:
         implied = next((load.regime for load in ledger.standing(self.loads, as_of) if load.regime), "generic")
         regime = request.regime or ("iran" if method == "published" else self.settings.regime or implied)
         seed = self.settings.seed if request.seed is None else request.seed
-        rules = regimes.read(regime, self.home.root).with_tests(self.settings.tests)
+        rules = regimes.read(regime, self.home.root).with_tests(self.settings.own_tests)
         return Plan(self, as_of, method, self.line(request.line, as_of), rules, seed, request)
 
     def no_returns(self, quarter: int) -> str:
@@ -181,7 +182,8 @@ class Plan:
     @property
     def recorded_settings(self) -> dict[str, Any]:
         """Those that shape results. The rest say only where and when to work, and may hold passwords."""
-        return self.settings.model_dump(include={"market", "currency", "peers", "forecast", "watchlist", "tests"})
+        shaping = {"market", "currency", "peers", "forecast", "watchlist", "tests", "ratios"}
+        return self.settings.model_dump(include=shaping)
 
     @property
     def currency(self) -> str:
@@ -199,6 +201,7 @@ class Plan:
             "actions": files.digest([(action, action.state(self.review_day)) for action in self.actions]),
             "events": files.digest(self.events),
             "exposures": files.digest(self.market.exposures),
+            "scenarios": files.digest(self.market.scenarios),
             "letters": files.digest(self.market.letter.hex(), self.settings.letters),
             "settings": files.digest(self.recorded_settings, self.regime, self.seed),
             "software": software_digest(),
@@ -207,7 +210,8 @@ class Plan:
     @cached_property
     def ratios_key(self) -> str:
         """Of everything that the dbt models read."""
-        data = [self.inputs[name] for name in ("returns", "register", "decisions")]
+        data = [self.inputs[name] for name in ("returns", "register", "decisions", "scenarios")]
+        data.append(files.digest(self.settings.own_ratios))
         regime = self.regime.minimum, self.regime.proxy
         return files.digest(software_digest(), data, self.as_of, self.method, self.line, regime, self.regime.tests)
 

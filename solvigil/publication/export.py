@@ -35,6 +35,7 @@ QUARTERLY = [
     "scores",
 ]
 QUARTERLY += ["watchlist", "reasons", "signals", "failure_selection", "failure_models"]
+QUARTERLY += ["stress", "stress_summary"]
 BACKTESTED = ["backtest", "backtest_scores", "calibration", "lead_times", "warning_scores"]
 BACKTESTED += ["failure_backtest", "failure_scores", "failure_capture", "failure_rates", "failure_calibration"]
 TABLES = [*FILED, "register", *QUARTERLY, *BACKTESTED]

@@ -1,16 +1,14 @@
 """The items of a return, and the keys by which names and labels are compared."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from solvigil import shipped
+from solvigil.config.definitions import ITEMS
 from solvigil.config.words import WORDS
 
-with (shipped("dbt_models") / "seeds" / "items.csv").open(encoding="utf-8") as _file:
-    IS_FLOW = {row["item"]: row["is_flow"] == "true" for row in csv.DictReader(_file)}
+IS_FLOW = {item: row["is_flow"] == "true" for item, row in ITEMS.items()}
 
 TOTAL = "total"
 TRIANGLE_MEASURES = ("paid", "incurred", "ibnr", "earned_premium")

@@ -29,6 +29,21 @@ class Fates:
     turn: np.ndarray  # the step at which the fate begins
 
 
+def _holdings(liquid: np.ndarray, fixed: np.ndarray, taste: np.ndarray) -> dict[str, np.ndarray]:
+    """What liquid and fixed assets are made of. Each row of `taste` runs from 0 to 1 across insurers."""
+    for_shares, for_property, for_relatives = taste
+    return {
+        "government_bonds": liquid * (0.65 - 0.3 * for_shares),
+        "quoted_shares": liquid * 0.3 * for_shares**2,
+        "property": fixed * (0.2 + 0.3 * for_property),
+        "related_party_investments": fixed * 0.2 * for_relatives,
+        "unquoted_shares": fixed * 0.1 * for_shares,
+        "intangible_assets": fixed * 0.04,
+        "other_receivables": fixed * 0.1,
+        "other_assets": fixed * (0.36 - 0.2 * for_relatives - 0.1 * for_shares),
+    }
+
+
 def keep_accounts(
     fates: Fates, quarters: int, first: int, random: np.random.Generator
 ) -> tuple[pd.DataFrame, np.ndarray]:
@@ -44,6 +59,7 @@ def keep_accounts(
     volatility = 0.03 * np.exp(noise(0.35))
     # A decline is some mix of underpriced growth and premium that is never collected.
     underpricing = random.uniform(0, 1, count)
+    taste = random.spawn(1)[0].uniform(0, 1, (3, count))
     written = [volume * (1 - ceded)] * 4
     provision, equity, cycle = 1.2 * loss * written[0], target * written[0] * 1.2, np.zeros(count)
     paid_capital, failed, rows = 0.4 * equity, np.full(count, -1), []
@@ -121,6 +137,7 @@ def keep_accounts(
             "reinsurers_share_of_provisions": reinsured,
             "available_capital": equity - 0.05 * receivables,
             "required_capital": required,
+            **_holdings(liquid_assets, own - current, taste),
         }
         absent = ((fates.fate == "enters") & (step < fates.turn)) | ((fates.fate == "exits") & (step >= fates.turn))
         filing = ~absent & (failed < 0)

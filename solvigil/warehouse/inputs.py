@@ -3,6 +3,7 @@
 from dataclasses import astuple
 from typing import Any
 
+from solvigil.config.own_ratios import OwnRatio
 from solvigil.home import database
 from solvigil.home.database import Connection
 from solvigil.plan import Plan
@@ -14,6 +15,11 @@ from solvigil.warehouse.project import manifest
 def _columns(source: str) -> str:
     declared = manifest()["sources"][f"source.solvigil.inputs.{source}"]["columns"]
     return ", ".join(f"{name} {column['data_type']}" for name, column in declared.items())
+
+
+def _definition(ratio: OwnRatio) -> tuple[Any, ...]:
+    inherited = map(ratio.inherits, ["is_over_premium", "uses_expenses", "uses_triangles"])
+    return ratio.name, ratio.inputs, ratio.uses_flows, ratio.looks_back, ratio.is_over_equity, *inherited
 
 
 def write(connection: Connection, plan: Plan) -> None:
@@ -38,6 +44,9 @@ def write(connection: Connection, plan: Plan) -> None:
         "register": [(e.insurer, e.kind, *astuple(e)[3:8], e.insurer in own) for e in plan.register.entries],
         "decisions": [(n, insurer(each.insurer), *astuple(each)[1:]) for n, each in enumerate(plan.decisions)],
         "absolute_tests": [(ratio, *map(str, sorted(limits))) for ratio, limits in plan.regime.tests.items()],
+        "scenarios": list(map(astuple, plan.market.scenarios)),
+        "own_ratio_definitions": list(map(_definition, plan.settings.own_ratios)),
+        "formula_steps": [(r.name, n, *step) for r in plan.settings.own_ratios for n, step in enumerate(r.steps)],
     }
     connection.execute("create schema if not exists inputs")
     for source, given in rows.items():

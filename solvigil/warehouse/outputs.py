@@ -22,6 +22,8 @@ PUBLISHED = {
     "flows": f"select insurer, {PERIOD} as period, * exclude (insurer, quarter) from flows order by all",
     "market": f"select {PERIOD} as period, * exclude (quarter) from market order by quarter",
     "filings": "from filings order by insurer",
+    "stress": "from stress order by insurer, scenario",
+    "stress_summary": "from stress_summary order by all",
 }
 QUERIES = ASSESSED | PUBLISHED
 

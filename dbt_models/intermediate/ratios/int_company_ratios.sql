@@ -47,6 +47,13 @@ ratios as (
             as investment_yield,
         {{ percent('total_liabilities', 'liquid_assets') }} as liabilities_to_liquid_assets,
         {{ percent('premium_receivables', 'equity') }} as receivables_to_equity,
+        {{ percent('total_assets - liquid_assets', 'equity') }} as illiquid_assets_to_equity,
+        {{ percent('property', 'equity') }} as property_to_equity,
+        {{ percent('related_party_investments', 'equity') }} as related_parties_to_equity,
+        {{ percent('intangible_assets', 'equity') }} as intangibles_to_equity,
+        {{ percent('unquoted_shares', 'equity') }} as unquoted_shares_to_equity,
+        {{ percent('other_receivables', 'equity') }} as other_receivables_to_equity,
+        {{ percent('other_assets', 'equity') }} as other_assets_to_equity,
         {{ percent('coalesce(equity, total_assets - total_liabilities)', 'total_assets') }} as equity_to_assets,
         {{ percent('liquid_assets', 'technical_provisions') }} as liquid_assets_to_provisions
     from statements

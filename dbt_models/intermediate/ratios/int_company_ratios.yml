@@ -1,7 +1,7 @@
 models:
   - name: int_company_ratios
     description: >
-      The solvency paper's 22 ratios and five more for the score and the absolute tests, on each basis, before caps.
+      The solvency paper's 22 ratios and those for the score, the tests and asset quality, on each basis, before caps.
 
 unit_tests:
   - name: a_ratio_over_negative_equity_is_undefined
@@ -38,6 +38,12 @@ unit_tests:
             current_liabilities: 600
             long_term_liabilities: 240
             tangible_assets: 120
+            property: 100
+            related_party_investments: 60
+            intangible_assets: 8
+            unquoted_shares: 28
+            other_receivables: 44
+            other_assets: 140
             premium_receivables: 180
             reinsurance_payables: 60
             total_payables: 320
@@ -80,5 +86,12 @@ unit_tests:
         - {ratio: investment_yield, raw_value: 4}  # 48 / the mean of 1300 and 1100
         - {ratio: liabilities_to_liquid_assets, raw_value: 160}  # 1600 / 1000
         - {ratio: receivables_to_equity, raw_value: 45}  # 180 / 400
+        - {ratio: illiquid_assets_to_equity, raw_value: 250}  # (2000 - 1000) / 400
+        - {ratio: property_to_equity, raw_value: 25}  # 100 / 400
+        - {ratio: related_parties_to_equity, raw_value: 15}  # 60 / 400
+        - {ratio: intangibles_to_equity, raw_value: 2}  # 8 / 400
+        - {ratio: unquoted_shares_to_equity, raw_value: 7}  # 28 / 400
+        - {ratio: other_receivables_to_equity, raw_value: 11}  # 44 / 400
+        - {ratio: other_assets_to_equity, raw_value: 35}  # 140 / 400
         - {ratio: equity_to_assets, raw_value: 20}  # 400 / 2000
         - {ratio: liquid_assets_to_provisions, raw_value: 80}  # 1000 / 1250

@@ -1,0 +1,22 @@
+import pytest
+
+from tests.helpers import marts
+
+NEW_BREACHES = {
+    "claims_up_15": {"AAR": 98.6, "CANNON": 92.0, "OCCIDENTAL": 99.5, "STAR": 74.0},
+    "property_down_30": {"CANNON": 85.4, "OCCIDENTAL": 86.0},
+    "reinsurers_pay_half": {"BUPA": -28.8, "CANNON": 42.0, "GEMINIA": 28.4, "OCCIDENTAL": 12.8, "PACIS": 62.8},
+}
+
+
+@pytest.fixture(scope="module")
+def kenya(loaded):
+    return loaded("kenya-ira/*.xlsx")
+
+
+def test_the_new_breaches_among_kenyas_general_insurers(kenya):
+    falling = marts(kenya)("stress").query("outcome == 'falls short'")
+    for scenario, expected in NEW_BREACHES.items():
+        rows = falling[falling["scenario"] == scenario]
+        found = sorted(zip(rows["insurer"].str.split().str[0], rows["stressed_ratio"].round(1), strict=True))
+        assert found == list(expected.items())
