@@ -26,6 +26,9 @@
         from read_csv('sample/simulated-returns.csv')
         unpivot (value for item in (columns(* exclude (insurer, period))));
 
+        insert into inputs.businesses by name
+        select distinct insurer, insurer as name, 'general' as sector, false as is_life from inputs.figures;
+
         insert into inputs.calendar by name
         select distinct quarter, true as is_full from inputs.figures;
 

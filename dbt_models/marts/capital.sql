@@ -5,6 +5,7 @@ with statements as (
         quarter,
         max(equity) as equity,
         max(total_assets) as total_assets,
+        coalesce(max(total_liabilities), max(total_assets) - max(equity)) as liabilities,
         max(available_capital) as available_capital,
         max(required_capital) as required_capital,
         arg_min(net_earned_premium, is_annualised) as earned_premium,
@@ -33,18 +34,25 @@ measured as (
     select
         statements.*,
         run.minimum,
-        run.proxy_floor is not null and statements.available_capital is null and statements.required_capital is null
-            as is_proxy,
-        run.proxy_share * coalesce(prior_years.earned_premium, statements.earned_premium) as premium_requirement,
+        businesses.proxy_floor is not null
+        and statements.available_capital is null and statements.required_capital is null as is_proxy,
+        nullif(businesses.proxy_premium_share, 0) * coalesce(prior_years.earned_premium, statements.earned_premium)
+            as premium_requirement,
+        businesses.proxy_liability_share * statements.liabilities as liability_requirement,
+        greatest(businesses.proxy_floor, premium_requirement, liability_requirement) as least_requirement,
         case when is_proxy then statements.equity else statements.available_capital end as available,
         case
             when not is_proxy then statements.required_capital
-            when premium_requirement is not null then greatest(run.proxy_floor, premium_requirement)
-            -- Whatever its premium, an insurer under the floor is short.
-            when statements.equity < run.proxy_floor * run.minimum / 100 then run.proxy_floor
+            when
+                (businesses.proxy_premium_share = 0 or premium_requirement is not null)
+                and (businesses.proxy_liability_share = 0 or liability_requirement is not null)
+                then least_requirement
+            -- Whatever the figure that is missing, an insurer under the rest of the requirement is short.
+            when statements.equity < least_requirement * run.minimum / 100 then least_requirement
         end as required,
         prior_years.year_end
     from statements
+    inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
     left join prior_years using (insurer, quarter)
     cross join {{ source('inputs', 'run') }} as run
 )

@@ -40,11 +40,20 @@ unit_tests:
           Small,3,total,false,900,3000,1000,600,,
           Large,3,total,false,900,2000,5000,4000,,
           Filed,3,total,false,900,1000,1000,500,800,400
+          Life,3,total,false,4000,20000,,,,
       - input: ref('flows')
         rows: []
       - input: source('inputs', 'run')
         rows:
-          - {minimum: 100, proxy_floor: 600, proxy_share: 0.2}
+          - {minimum: 100}
+      - input: source('inputs', 'businesses')
+        format: csv
+        rows: |
+          insurer,proxy_floor,proxy_premium_share,proxy_liability_share
+          Small,600,0.2,0
+          Large,600,0.2,0
+          Filed,600,0.2,0
+          Life,400,0,0.0625
     expect:
       format: csv
       rows: |
@@ -52,3 +61,4 @@ unit_tests:
         Small,150,true,50,10
         Large,90,true,-2.5,-5
         Filed,200,false,80,40
+        Life,400,true,,15

@@ -44,6 +44,8 @@ returns as (
 select
     filings.insurer,
     filings.quarter,
+    filings.sector,
+    filings.is_small_sector,
     filings.latest_return as last_return,
     filings.quarters_apart,
     filings.is_exited,

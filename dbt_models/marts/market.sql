@@ -3,7 +3,7 @@ with run as (select * from {{ source('inputs', 'run') }}),
 underwriting as (
     select *
     from {{ ref('int_underwriting') }}
-    where premium > 0 and net_claims_incurred + expenses is not null
+    where not is_life and premium > 0 and net_claims_incurred + expenses is not null
     qualify is_annualised = bool_and(is_annualised) over (partition by insurer, quarter)
 ),
 
@@ -31,7 +31,7 @@ members as (
         underwriting.premium as base,
         underwriting.net_claims_incurred as claims,
         underwriting.expenses,
-        row_number() over (partition by shares.quarter order by shares.premium desc) as position
+        row_number() over (partition by shares.quarter, shares.sector order by shares.premium desc) as position
     from {{ ref('int_market_shares') }} as shares
     inner join {{ ref('int_filings') }} as filings using (insurer, quarter)
     left join underwriting on shares.insurer = underwriting.insurer and filings.latest_return = underwriting.quarter
@@ -42,6 +42,7 @@ members as (
 totals as (
     select
         quarter,
+        sector,
         count(*) as writers,
         sum(premium::decimal(38, 4))::double as gross_premium,
         avg(is_annualised::int) > 0.5 as is_annualised,
@@ -52,7 +53,7 @@ totals as (
         sum((market_share ** 2)::decimal(38, 10))::double as herfindahl_index,
         sum(market_share::decimal(38, 10)) filter (where position <= 5)::double as top_five_share
     from members
-    group by quarter
+    group by quarter, sector
 ),
 
 ratios as (
@@ -63,6 +64,7 @@ ratios as (
 filings as (
     select
         filings.quarter,
+        filings.sector,
         count(*) filter (where filings.is_filed)::int as filers,
         bool_or(filings.is_provisional) as is_provisional,
         quantile_cont(ratios.solvency_ratio, [0.25, 0.5, 0.75]) filter (
@@ -73,7 +75,7 @@ filings as (
     from {{ ref('int_filings') }} as filings
     asof left join ratios on filings.insurer = ratios.insurer and filings.quarter >= ratios.quarter
     cross join run
-    group by filings.quarter
+    group by filings.quarter, filings.sector
 )
 
 select
@@ -89,9 +91,10 @@ select
     filings.solvency[2] as solvency_median,
     filings.solvency[3] as solvency_upper_quartile,
     case when not totals.is_annualised then totals.actual_premium end as twelve_month_premium,
-    filings.is_provisional
+    filings.is_provisional,
+    filings.sector
 from filings
 inner join {{ source('inputs', 'calendar') }} as calendar on filings.quarter = calendar.quarter
 cross join run
-left join totals on filings.quarter = totals.quarter and totals.writers >= filings.filers / 3
+left join totals on filings.quarter = totals.quarter and filings.sector = totals.sector and totals.writers >= filings.filers / 3
 where run.method = 'supervisory' or calendar.is_full

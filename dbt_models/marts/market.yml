@@ -1,12 +1,12 @@
 models:
   - name: market
     description: >
-      Size, result, concentration and solvency of the market in each quarter. An insurer whose next return is awaited
+      Size, result, concentration and solvency of each sector in each quarter. An insurer whose next return is awaited
       or not yet due counts at its latest.
     data_tests:
       - grain:
           name: market_grain
-          arguments: {columns: [quarter]}
+          arguments: {columns: [quarter, sector]}
       - holds:
           name: shares_are_within_the_whole
           arguments: {condition: "top_five_share between 0 and 100.001"}
@@ -26,3 +26,4 @@ models:
       - {name: solvency_upper_quartile, data_type: double}
       - {name: twelve_month_premium, data_type: double, description: Gross premium with nothing annualised in it.}
       - {name: is_provisional, data_type: boolean, description: Under half of those due have filed.}
+      - {name: sector, data_type: varchar}

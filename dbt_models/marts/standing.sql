@@ -50,18 +50,43 @@ carried as (
     asof left join on_capital on history.insurer = on_capital.insurer and history.quarter >= on_capital.quarter
 ),
 
-exits as (
+businesses as (
     select distinct
         insurer,
+        name,
         exited
     from {{ ref('int_lineage') }}
+),
+
+judged as (
+    select
+        carried.*,
+        businesses.name,
+        -- A breach filed after the exit casts doubt on the register, and is too grave to hide behind it.
+        not carried.is_exited
+        or coalesce(carried.breach_quarter > greatest(businesses.exited, carried.quarter - 4), false) as is_active
+    from carried
+    inner join businesses using (insurer)
+),
+
+-- A composite's businesses stand or fall together.
+other_breaches as (
+    select
+        own.insurer,
+        own.quarter,
+        other.sector as other_sector,
+        other.breach_quarter as other_breach_quarter,
+        other.no_equity as other_has_no_equity,
+        case when other.no_equity then other.equity_source else other.capital_source end as other_breach_source
+    from judged as own
+    inner join judged as other using (name, quarter)
+    where own.sector != other.sector and other.is_active and other.breach_quarter is not null
+    qualify row_number() over (partition by own.insurer, own.quarter order by other.no_equity desc, other.sector asc) = 1
 )
 
 select
-    carried.* exclude (is_exited),  -- noqa: RF02
-    -- A breach filed after the exit casts doubt on the register, and is too grave to hide behind it.
-    not carried.is_exited
-    or coalesce(carried.breach_quarter > greatest(exits.exited, carried.quarter - 4), false) as is_active,
+    judged.* exclude (is_exited, name),  -- noqa: RF02
+    other_breaches.* exclude (insurer, quarter),  -- noqa: RF02
     capital.is_proxy,
     capital.proxy_premium,
     capital.surplus,
@@ -70,8 +95,8 @@ select
     capital.claims_headroom,
     capital.asset_headroom,
     coalesce(failures.tests_failed, 0)::int as tests_failed
-from carried
-inner join exits using (insurer)
+from judged
+left join other_breaches using (insurer, quarter)
 left join failures using (insurer, quarter)
 left join {{ ref('capital') }} as capital
-    on carried.insurer = capital.insurer and carried.capital_quarter = capital.quarter
+    on judged.insurer = capital.insurer and judged.capital_quarter = capital.quarter

@@ -10,16 +10,16 @@ with tested as (
     where fails_test is not null
 )
 
--- A test that most of the market fails measures the market, or is the wrong test for it.
+-- A test that most of a sector fails measures the sector, or is the wrong test for it.
 -- One on the user's own ratio was written for this market, and always counts.
 select
     filings.insurer,
     filings.quarter,
     tested.ratio,
     tested.fails_test,
-    not tested.is_own and coalesce(
+    not tested.is_own and not filings.is_small_sector and coalesce(
         avg(tested.fails_test::int) filter (where not filings.is_silent) over (
-            partition by filings.quarter, tested.ratio
+            partition by filings.quarter, filings.sector, tested.ratio
         ) > 0.5,
         false
     ) as most_fail_test

@@ -11,8 +11,18 @@ sources:
           - {name: method, data_type: varchar}
           - {name: line, data_type: varchar}
           - {name: minimum, data_type: double}
+      - name: businesses
+        description: >
+          What every model calls an insurer is one business, which is a name in one sector. A composite has several.
+          Each has the regime's proxy for its required capital, if there is one.
+        columns:
+          - {name: insurer, data_type: varchar}
+          - {name: name, data_type: varchar}
+          - {name: sector, data_type: varchar}
+          - {name: is_life, data_type: boolean}
           - {name: proxy_floor, data_type: double}
-          - {name: proxy_share, data_type: double}
+          - {name: proxy_premium_share, data_type: double}
+          - {name: proxy_liability_share, data_type: double}
       - name: figures
         description: The standing version of every figure loaded, for all periods.
         columns:

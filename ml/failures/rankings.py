@@ -47,7 +47,7 @@ def rank(rows: pd.DataFrame) -> Rankings:
         rivals["overdue_then_four_ratios"] = position(rows["is_overdue"] - ratios[FOUR_RATIOS].mean(axis=1).fillna(0.5))
     telling = rivals.groupby(rows["quarter"]).nunique().gt(1).any()
 
-    own = position(-rows["rank"])
+    own = position(-rows["place"])
     positions = pd.DataFrame({"watchlist": own, "watchlist_rank": own}).join(rivals.loc[:, telling])
     listed = (positions <= WORST_SHARE + 1e-9).assign(watchlist=rows["is_listed"])
     if RULE in listed:

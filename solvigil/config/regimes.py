@@ -1,7 +1,7 @@
 """Solvency regimes: a minimum, a watch level, absolute tests and a ladder of supervisory actions."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, PositiveFloat, model_validator
 
@@ -15,12 +15,28 @@ class Rung(Table):
     action: str = ""
 
 
-class Proxy(Table):
-    """Stands in for capital figures that a market does not publish: equity over a simple requirement."""
+class Requirement(Table):
+    """Required capital: the greatest of a floor, a share of a year's net earned premium and one of liabilities."""
 
     label: str
     floor: FiniteFloat
-    premium_share: FiniteFloat
+    premium_share: FiniteFloat = 0
+    liability_share: FiniteFloat = 0
+
+
+class Case(Requirement):
+    sector: str = ""
+    kind: Literal["", "insurer", "reinsurer"] = ""
+
+
+class Proxy(Requirement):
+    """Stands in for capital figures that a market does not publish: equity over a simple requirement."""
+
+    cases: list[Case] = Field(default_factory=list)
+
+    def requirement(self, sector: str, kind: str) -> Requirement:
+        """The first case that fits a business, or else the usual one."""
+        return next((case for case in self.cases if case.sector in ("", sector) and case.kind in ("", kind)), self)
 
 
 class Regime(Table):

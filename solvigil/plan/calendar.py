@@ -2,10 +2,12 @@
 
 from solvigil import UserError
 from solvigil.returns.items import TRIANGLE_ITEM
+from solvigil.returns.sectors import IS_GENERAL
 
 Calendar = dict[int, bool]  # each quarter in which somebody filed, and whether it is full
 
-# A quarter is full when at least half of those who filed in the year up to it filed for it. Triangles are no return.
+# A quarter is full when at least half of the general insurers who filed in the year up to it filed for it.
+# Triangles are no return.
 CALENDAR = f"""
     with given as (
         select insurer, quarter, not bool_and(regexp_full_match(item, '{TRIANGLE_ITEM}')) as is_return
@@ -14,7 +16,8 @@ CALENDAR = f"""
     select periods.quarter,
         2 * count(*) filter (given.quarter = periods.quarter) >= greatest(count(distinct insurer), 1)
     from (select distinct quarter from given) as periods
-    left join (from given where is_return) as given on given.quarter between periods.quarter - 4 and periods.quarter
+    left join (from given where is_return and {IS_GENERAL}) as given
+        on given.quarter between periods.quarter - 4 and periods.quarter
     group by periods.quarter
     order by periods.quarter
 """
@@ -26,7 +29,7 @@ def default_quarter(calendar: Calendar, method: str) -> int:
         raise UserError("Every return loaded is all zeros, so nobody has filed. Load returns with figures.")
     if method == "published":
         if not any(calendar.values()):
-            raise UserError("The papers' methods need returns, and this home holds only triangles. Load some returns.")
+            raise UserError("The papers' methods need returns of general business, and this home has none. Load some.")
         return max(quarter for quarter, is_full in calendar.items() if is_full)
     return max(calendar)
 

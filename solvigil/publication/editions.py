@@ -16,6 +16,7 @@ from solvigil.home.scratch import commit, fresh
 from solvigil.plan import Market, Plan
 from solvigil.publication import latest, results, views
 from solvigil.publication.results import Result
+from solvigil.returns.sectors import split_relation
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ def _write_table(table: pd.DataFrame | pa.Table | Path, plan: Plan, path: Path) 
             rows = connection.from_arrow(pa.Table.from_pandas(table, preserve_index=False))
         else:
             rows = connection.from_arrow(table)
+        if plan.method == "published":
+            rows = rows.select("columns(lambda name: name != 'sector')")
+        else:
+            rows = split_relation(rows)
         stamps = {"as_of": plan.period, "method": plan.method, "line": plan.line}
         added = [f"{database.literal(value)} as {name}" for name, value in stamps.items() if name not in rows.columns]
         rows.select(", ".join(["*", *added])).write_parquet(str(path))

@@ -15,6 +15,7 @@ from solvigil.plan import Market, Request
 from solvigil.publication import results
 from solvigil.returns import figures, ledger
 from solvigil.returns.records import FORMULA_START
+from solvigil.returns.sectors import split_relation
 
 _FILED = f"""
     select insurer, {figures.PERIOD} as period, line, item, value, source, is_nil as nil, filed_as, basis, load
@@ -71,10 +72,12 @@ def _query(
                 "; ".join(e.aliases) or None,
                 e.exited and quarters.label(e.exited),
                 e.year_end,
+                e.sector or None,
             )
             for e in register.entries
         ]
         columns = "insurer text, kind text, continues_as text, from text, aliases text, exited text, year_end int"
+        columns += ", sector text"
         database.insert(connection, "register", columns, rows)
         return "from register", simulated
     if table in FILED:
@@ -82,7 +85,8 @@ def _query(
         line = request.line and market.line(request.line, max(load.quarters[-1] for load in market.loads))
         conditions = [f"line = {database.literal(line)}"] if line else []
         conditions += [f"period <= '{quarters.label(quarter)}'"] if quarter else []
-        return f"from ({FILED[table]}) where {' and '.join(conditions) or 'true'}", simulated
+        split_relation(connection.sql(FILED[table])).create_view("exported")
+        return f"from exported where {' and '.join(conditions) or 'true'}", simulated
     result = _published(market, table, request, quarter)
     query = f"from {database.parquet(result.table(table))}"
     if stale := result.staleness(market):

@@ -46,6 +46,7 @@ class PackContents:
     @cached_property
     def market(self) -> pd.DataFrame:
         market = self.warehouse("market")
+        market = market[market["sector"] == market["sector"].iloc[0]].drop(columns="sector")
         return market[(self.plan.as_of - market["period"].map(quarters.parse)) % self.quarters_apart == 0]
 
     @property

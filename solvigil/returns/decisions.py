@@ -7,6 +7,7 @@ from pathlib import Path
 
 from solvigil.returns.items import IS_FLOW, TRIANGLE_ITEM, label_key, line_key
 from solvigil.returns.records import Record, read_records, template_columns
+from solvigil.returns.sectors import sector_key
 
 STATUSES = ("act", "silent", "watch", "unknown", "clear", "exited")
 
@@ -21,6 +22,7 @@ class Decision:
     value: float | None
     reason: str
     place: str
+    sector: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Override:
     owner: str
     start: int
     expires: int  # the last quarter in which it holds
+    sector: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ def _decision(record: Record) -> Decision:
         raise record.fault("a correction needs an item, and its value in currency units.")
     line = line_key(record["line"]) if record["line"] and (not item or is_cell or IS_FLOW[item]) else None
     insurer, reason = record.required("insurer"), record.required("reason")
-    return Decision(insurer, record.quarter("period"), line, item, action, value, reason, record.place)
+    sector = sector_key(record["sector"])
+    return Decision(insurer, record.quarter("period"), line, item, action, value, reason, record.place, sector)
 
 
 def read_decisions(path: Path) -> list[Decision]:
@@ -61,7 +65,9 @@ def read_decisions(path: Path) -> list[Decision]:
 
 
 def read_overrides(path: Path) -> list[Override]:
-    records = read_records(path, ["insurer", "status", "reason", "owner", "from", "expires"]) if path.exists() else []
+    if not path.exists():
+        return []
+    records = read_records(path, ["insurer", "status", "reason", "owner", "from", "expires"], ["sector"])
     return [
         Override(
             record.required("insurer"),
@@ -70,6 +76,7 @@ def read_overrides(path: Path) -> list[Override]:
             record.required("owner"),
             record.quarter("from"),
             record.quarter("expires"),
+            sector_key(record["sector"]),
         )
         for record in records
     ]

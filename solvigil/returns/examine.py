@@ -11,7 +11,7 @@ from solvigil import UserError
 from solvigil.home import database
 from solvigil.home.database import Connection
 from solvigil.home.folder import Home
-from solvigil.returns import basis, ledger, staging
+from solvigil.returns import basis, ledger, sectors, staging
 from solvigil.returns.ledger import Load
 from solvigil.returns.options import Options, Question
 from solvigil.returns.readers.batch import Batch
@@ -105,6 +105,6 @@ def _implied_entries(batch: Batch, year_end: int) -> list[Entry]:
     """What the file's banners and the market's year end add to the register."""
     entries = {name: Entry(name, kind) for name, kind in batch.kinds.items() if kind == "reinsurer"}
     if year_end not in (0, 12):
-        for name in dict.fromkeys(name for records in batch.records for name in records.names.labels):
+        for name in dict.fromkeys(sectors.split(each)[0] for records in batch.records for each in records.names.labels):
             entries[name] = replace(entries.get(name, Entry(name)), year_end=year_end)
     return list(entries.values())

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from solvigil.returns.items import label_key
 from solvigil.returns.records import Record, read_records
+from solvigil.returns.sectors import sector_key
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def _exposure(record: Record) -> Exposure:
         raise record.fault(f"exposure is '{record['exposure']}'. Write an amount of zero or more, in currency units.")
     if limit < 0:
         raise record.fault(f"limit is '{record['limit']}'. Write an amount of zero or more, or nothing for no limit.")
-    sector = label_key(record["sector"])
+    sector = sector_key(record["sector"])
     return Exposure(record.required("insurer"), sector, abs(exposure), None if math.isnan(limit) else abs(limit))
 
 

@@ -7,7 +7,8 @@ from solvigil.config import quarters
 from solvigil.home import database
 from solvigil.home.database import Connection
 from solvigil.home.folder import Home
-from solvigil.returns.items import code_key, name_key
+from solvigil.returns import sectors
+from solvigil.returns.items import name_key
 from solvigil.returns.ledger import Load
 from solvigil.returns.register import Register
 
@@ -30,14 +31,15 @@ def numbered(load: Load, relation: str, table: str = "figures") -> str:
 
 
 def name_insurers(connection: Connection, filed: str, register: Register) -> dict[str, str]:
-    """Create `versions`, the filed rows with an `insurer`. Returns each insurer by its name's key."""
+    """Create `versions`, the filed rows with an `insurer`, which is a business's label. Returns each by `filed_as`."""
     spellings = connection.execute(f"select filed_as from ({filed}) group by filed_as order by min(quarter), filed_as")
-    names: dict[str, str] = {}
-    rows = [
-        (spelling, names.setdefault(name_key(spelling), register.name(spelling) or spelling))
-        for (spelling,) in spellings.fetchall()
-    ]
-    database.insert(connection, "names", "filed_as text, insurer text", rows)
+    first_spellings: dict[str, str] = {}
+    names = {}
+    for (filed_as,) in spellings.fetchall():
+        spelling, sector = sectors.split(filed_as, default="")
+        name = first_spellings.setdefault(name_key(spelling), register.name(spelling) or spelling)
+        names[filed_as] = sectors.label(name, sector or register.sector(name))
+    database.insert(connection, "names", "filed_as text, insurer text", list(names.items()))
     connection.execute(f"create or replace view versions as select * from ({filed}) join names using (filed_as)")
     return names
 
@@ -58,8 +60,8 @@ def refuse_conflicts(connection: Connection, where: str = "true") -> None:
         )
 
 
-def define(connection: Connection, home: Home, loads: list[Load], register: Register) -> dict[str, str]:
-    """Create the views `versions` and `figures`."""
+def define(connection: Connection, home: Home, loads: list[Load], register: Register) -> set[str]:
+    """Create the views `versions` and `figures`. Returns the businesses that they hold."""
     names = name_insurers(connection, stored(home, loads), register)
     shared = "insurer in (select insurer from names group by insurer having count(*) > 1)"
     respelt = connection.execute(f"select count(*) from names where {shared}").fetchall()[0][0]
@@ -82,7 +84,7 @@ def define(connection: Connection, home: Home, loads: list[Load], register: Regi
         )
         qualify row_number() over (partition by {KEY} order by load, source) = 1
     """)
-    return {code_key(spelling): insurer for spelling, insurer in names.items()} | names
+    return set(names.values())
 
 
 def standing_errors(home: Home, loads: list[Load]) -> str:

@@ -6,7 +6,7 @@ from solvigil import UserError
 from solvigil.home import database, files
 from solvigil.home.database import Connection
 from solvigil.returns import figures, months
-from solvigil.returns.items import TRIANGLE_ITEM, name_key
+from solvigil.returns.items import TRIANGLE_ITEM
 from solvigil.returns.ledger import Load
 from solvigil.returns.readers import limits
 from solvigil.returns.readers.batch import Batch
@@ -42,7 +42,7 @@ def stage(connection: Connection, file: str, batch: Batch, basis: str, register:
         raise UserError(
             f"{file} names {len(names):,} insurers, over the limit of {limits.MAX_INSURERS:,}. Check its columns."
         )
-    if is_monthly or batch.has_repeats(lambda spelling: names.get(name_key(spelling), spelling)):
+    if is_monthly or batch.has_repeats(lambda spelling: names.get(spelling, spelling)):
         _keep_first_statements(connection)
     else:
         connection.execute("create view filed as from quarterly")

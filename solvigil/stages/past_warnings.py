@@ -54,7 +54,7 @@ def replay(history: History, start: int, events: Sequence[Event]) -> Outcome:
     scored = scored.merge(_probabilities(history, now, scored["quarter"].unique().tolist(), events), how="left")
     outcome.tables |= validation.validate(scored, warnings, plan.seed)
     scored = scored.assign(origin=scored["quarter"].map(quarters.label), failed=scored["failed"].astype(bool))
-    outcome.tables["failure_backtest"] = scored.sort_values(["quarter", "rank"])[COLUMNS]
+    outcome.tables["failure_backtest"] = scored.sort_values(["quarter", "place"])[COLUMNS]
     return outcome
 
 
@@ -67,7 +67,7 @@ def _lists(history: History, now: Evidence, start: int) -> pd.DataFrame:
     ]
     if not parts:
         raise UserError("No quarter from --from on has a watchlist to replay. Give an earlier one.")
-    rows = pd.concat(parts).sort_values(["quarter", "rank"]).drop_duplicates(["quarter", "insurer"])
+    rows = pd.concat(parts).sort_values(["quarter", "place"]).drop_duplicates(["quarter", "insurer"])
     return rows.assign(is_listed=rows["status"].isin(LISTED))
 
 

@@ -7,7 +7,7 @@ from ml.failures.forecast import Estimate
 from solvigil.config import definitions, quarters
 from solvigil.plan import Plan
 from solvigil.plan.calendar import previous_quarter
-from solvigil.returns.items import name_key
+from solvigil.returns.businesses import Businesses
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
 from solvigil.watchlist.evidence import Evidence, probabilities_count
@@ -37,13 +37,12 @@ def look_back(history: History, forecasts: pd.DataFrame | None) -> Outcome:
     return Outcome(history.rankings([before], probabilities_count(forecasts)).get(before))
 
 
-def _overrides(table: pd.DataFrame, evidence: Evidence, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
+def _overrides(evidence: Evidence, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
     """Each insurer's latest override, and a remark on any that matches nobody."""
-    names = {name_key(filer): insurer for filer, insurer in evidence.lineage[["filer", "insurer"]].to_numpy()}
-    names |= {name_key(insurer): insurer for insurer in table["insurer"]}
+    businesses = Businesses(evidence.lineage[["filer", "insurer"]].to_numpy(), plan.register)
     rows, remarks = [], []
     for each in plan.overrides:
-        insurer = names.get(name_key(plan.register.name(each.insurer) or each.insurer))
+        insurer = businesses.find(each.insurer, each.sector)
         if insurer is None:
             remarks.append(f"The override for '{each.insurer}' matches no insurer.")
         elif each.expires >= plan.as_of:
@@ -64,21 +63,29 @@ def _signals(assessment: Assessment, weights: dict[str, float]) -> pd.DataFrame:
     return found.assign(period=_periods(found["value_quarter"])).sort_values("insurer", kind="stable")
 
 
+def _of_sector(sector: str, table: pd.DataFrame) -> str:
+    """A word to put before "insurers", where there are several sectors."""
+    return f"{sector.replace('_', ' ')} " if table["sector"].nunique() > 1 else ""
+
+
 def _provisional(table: pd.DataFrame, plan: Plan) -> list[str]:
-    if not table["is_provisional"].any():
-        return []
-    filed, awaited = (table["last_return"] == plan.as_of).sum(), table["is_awaited"].sum()
-    return [
-        f"{plan.period} is provisional: {filed} of {filed + awaited} returns due are in, and the rest are awaited. "
-        "Those insurers are judged on their earlier figures."
-    ]
+    remarks = []
+    for sector, rows in table[table["is_provisional"]].groupby("sector"):
+        filed, awaited = (rows["last_return"] == plan.as_of).sum(), rows["is_awaited"].sum()
+        remarks.append(
+            f"{plan.period} is provisional: {filed} of {filed + awaited} {_of_sector(sector, table)}returns due are "
+            "in, and the rest are awaited. Those insurers are judged on their earlier figures."
+        )
+    return remarks
 
 
-def _failed_by_most(latest: pd.DataFrame) -> list[str]:
+def _failed_by_most(table: pd.DataFrame, latest: pd.DataFrame) -> list[str]:
+    tested = latest[latest["most_fail_test"].eq(True)].merge(table[["insurer", "sector"]])
     return [
-        f"{results.sum()} of {len(results)} insurers fail the test of {definitions.label(str(ratio)).lower()}, "
-        "so it lists nobody. Set a range that suits this market under [tests]."
-        for ratio, results in latest[latest["most_fail_test"].eq(True)].groupby("ratio")["fails_test"]
+        f"{results.sum()} of {len(results)} {_of_sector(sector, table)}insurers fail the test of "
+        f"{definitions.label(str(ratio)).lower()}, so it lists nobody. "
+        "Set a range that suits this market under [tests]."
+        for (sector, ratio), results in tested.groupby(["sector", "ratio"])["fails_test"]
     ]
 
 
@@ -91,7 +98,7 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
     table = follow(assessment.table, before, settings.memory)
     signals = _signals(assessment, settings.weights)
     reasons = explain(table, signals, evidence, plan.regime)
-    overrides, remarks = _overrides(table, evidence, plan)
+    overrides, remarks = _overrides(evidence, plan)
 
     ratios = evidence.latest.pivot(index="insurer", columns="ratio", values="value")
     table = (
@@ -119,4 +126,6 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
         "reasons": reasons,
         "signals": signals[SIGNAL_COLUMNS],
     }
-    return Outcome(None, tables, notes, [*_provisional(table, plan), *_failed_by_most(evidence.latest), *remarks])
+    return Outcome(
+        None, tables, notes, [*_provisional(table, plan), *_failed_by_most(table, evidence.latest), *remarks]
+    )

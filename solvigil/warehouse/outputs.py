@@ -20,7 +20,7 @@ PUBLISHED = {
     "ratios": "select * exclude (quarter, is_annualised) from ratios order by insurer, quarter, line, ratio",
     "queries": "from queries order by insurer, period, line, item, rule, message, source",
     "flows": f"select insurer, {PERIOD} as period, * exclude (insurer, quarter) from flows order by all",
-    "market": f"select {PERIOD} as period, * exclude (quarter) from market order by quarter",
+    "market": f"select {PERIOD} as period, * exclude (quarter) from market order by sector, quarter",
     "filings": "from filings order by insurer",
     "stress": "from stress order by insurer, scenario",
     "stress_summary": "from stress_summary order by all",

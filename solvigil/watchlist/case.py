@@ -88,6 +88,12 @@ class Case:
         source = self.cells("solvency_ratio") if is_usable else row["capital_source"]
         return self._breach(words, quarter, source) if row["under_minimum"] else Reason(words, quarter, source)
 
+    def other_business(self) -> Reason:
+        row, quarter = self.row, self.row["other_breach_quarter"]
+        fault = "has no positive equity" if row["other_has_no_equity"] else "is under the minimum"
+        words = f"Its {row['other_sector'].replace('_', ' ')} business {fault}, in {period(quarter)}"
+        return Reason(words, quarter, row["other_breach_source"])
+
     def loss(self) -> Reason:
         row = self.row
         words = (

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from solvigil.returns.businesses import Businesses
 from solvigil.returns.decisions import Event
-from solvigil.returns.items import name_key
 from solvigil.returns.register import Register
 
 
 def match(events: Sequence[Event], lineage: pd.DataFrame, register: Register) -> tuple[pd.DataFrame, list[str]]:
-    """The events under their insurers' current names, and the names that match no insurer."""
-    names = {name_key(name): row.insurer for row in lineage.itertuples() for name in (row.filer, row.insurer)}
-    insurers = [names.get(name_key(register.name(event.insurer) or event.insurer)) for event in events]
-    rows = [(insurer, event.quarter, event.event) for insurer, event in zip(insurers, events, strict=True) if insurer]
-    strangers = [event.insurer for insurer, event in zip(insurers, events, strict=True) if not insurer]
+    """The events under their insurers' current names, and the names that match no insurer.
+
+    What befalls a composite befalls each of its businesses.
+    """
+    businesses = Businesses(lineage[["filer", "insurer"]].to_numpy(), register)
+    befell = [(event, businesses.by_sector(event.insurer).values()) for event in events]
+    rows = [(insurer, event.quarter, event.event) for event, insurers in befell for insurer in insurers]
+    strangers = [event.insurer for event, insurers in befell if not insurers]
     table = pd.DataFrame(rows, columns=["insurer", "quarter", "event"]).astype({"insurer": "str", "quarter": int})
     return table.drop_duplicates(["insurer", "quarter"], ignore_index=True), list(dict.fromkeys(strangers))
 

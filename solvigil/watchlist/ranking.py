@@ -22,12 +22,12 @@ def _before(table: pd.DataFrame, previous: pd.DataFrame | None) -> pd.DataFrame:
     if "name_then" in previous:
         # A predecessor stopped filing because it merged, so its lateness is nothing to inherit.
         previous = previous[(previous["name_then"] == previous["insurer"]) | ~previous["rule"].isin(LATENESS)]
-    gravest = previous.sort_values("rank").drop_duplicates("insurer").set_index("insurer")
+    gravest = previous.sort_values("place").drop_duplicates("insurer").set_index("insurer")
     return gravest[_KEPT].reindex(table["insurer"]).set_axis(table.index)
 
 
 def follow(assessment: pd.DataFrame, previous: pd.DataFrame | None, memory: int) -> pd.DataFrame:
-    """One quarter's list, in rank order."""
+    """One quarter's list, the gravest first. `place` counts through all sectors, and `rank` within each."""
     table, before = assessment.copy(), _before(assessment, previous)
     quarter, is_active = table["quarter"], table["is_active"]
 
@@ -62,7 +62,8 @@ def follow(assessment: pd.DataFrame, previous: pd.DataFrame | None, memory: int)
     table = table.assign(gravity=table["status"].map(_GRAVITY), is_overdue=table["returns_overdue"] > 0)
     ascending = {"gravity": True, "is_overdue": False, "score": False, "solvency_ratio": True, "insurer": True}
     table = table.sort_values(list(ascending), ascending=list(ascending.values()))
-    return table.drop(columns="gravity").assign(rank=np.arange(1, len(table) + 1))
+    ranks = table.groupby("sector").cumcount() + 1
+    return table.drop(columns="gravity").assign(place=np.arange(1, len(table) + 1), rank=ranks)
 
 
 def replay(evidence: Evidence, regime: Regime, settings: Watchlist) -> dict[int, pd.DataFrame]:

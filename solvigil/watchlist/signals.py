@@ -38,8 +38,8 @@ def ratio_of(signal: str) -> str:
 
 
 def by_market(rows: pd.DataFrame, values: pd.Series) -> Any:
-    """Values grouped by the market within which insurers are compared."""
-    return values.groupby(rows["quarter"])
+    """Values grouped by the market within which insurers are compared, which is a sector in a quarter."""
+    return values.groupby([rows["quarter"], rows["sector"]])
 
 
 def carried(rows: pd.DataFrame, panel: pd.DataFrame, ratio: str) -> pd.DataFrame:
@@ -72,6 +72,7 @@ def _ranked(rows: pd.DataFrame, found: pd.DataFrame, scale: list[float]) -> pd.D
     """Failing insurers are in the tail of a few signals, so points grow with the logarithm of the position.
 
     They stop growing in the worst tenth, where the extremes of very small insurers would drown the other signals.
+    In a sector too small for a position to mean much, they go in a straight line from sound to alarming.
     """
     sound, alarming = scale
     concern = (found["value"] - sound) / (alarming - sound)
@@ -81,6 +82,7 @@ def _ranked(rows: pd.DataFrame, found: pd.DataFrame, scale: list[float]) -> pd.D
     position = others.rank(ascending=False).mask(in_breach, everybody.rank(ascending=False))
     size = others.transform("count").mask(in_breach, everybody.transform("count"))
     points = (100 * np.log10(size / (position - 0.5))).clip(upper=100)
+    points = points.mask(rows["is_small_sector"], 100 * concern.clip(upper=1))
     points = points.mask(concern <= 0, 0).mask(np.isposinf(concern), 100)
     return found.assign(position=position, size=size, points=points, is_alarming=concern >= 1)
 

@@ -74,12 +74,12 @@ def lists(quarters):
     rows = pd.DataFrame(
         [(name, quarter) for quarter in quarters for name in "ABCDEFGHIJ"], columns=["insurer", "quarter"]
     )
-    rows = rows.reindex(columns=[*rows, *rankings.RATIOS]).assign(rank=rows.index % 10 + 1, is_overdue=False)
+    rows = rows.reindex(columns=[*rows, *rankings.RATIOS]).assign(place=rows.index % 10 + 1, is_overdue=False)
     is_listed = rows["insurer"].eq("A") | (rows["insurer"].eq("B") & (rows["quarter"] >= 5))
     return rows.assign(
         is_listed=is_listed,
         status=np.where(is_listed, "watch", "clear"),
-        equity_to_assets=-rows["rank"],
+        equity_to_assets=-rows["place"],
         no_equity=rows["insurer"].eq("A"),
         looked_sound=rows["insurer"].ne("A"),
         failure_probability=np.where(is_listed, 0.4, 0.1),

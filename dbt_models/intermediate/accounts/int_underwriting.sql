@@ -1,39 +1,46 @@
 with statements as (
     select
         statements.*,
+        businesses.sector,
+        businesses.is_life,
         coalesce(statements.net_earned_premium, statements.net_written_premium) as net_premium
     from {{ ref('int_statements') }} as statements
     inner join {{ source('inputs', 'run') }} using (line)
+    inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
 ),
 
--- What the market reports is what most insurers give in their latest return.
+-- What a sector reports is what most of its insurers give in their latest return.
 latest as (
     select
         insurer,
+        sector,
         quarter,
         count(gross_written_premium) > 0 as has_gross,
         count(net_premium) > 0 as has_net,
         count(operating_expenses) > 0 as has_expenses,
         count(net_commission) > 0 as has_commission
     from statements
-    group by insurer, quarter
+    group by insurer, sector, quarter
     having has_gross or has_net
-    qualify quarter = max(quarter) over (partition by insurer) and quarter >= max(quarter) over () - 4
+    qualify quarter = max(quarter) over (partition by insurer) and quarter >= max(quarter) over (partition by sector) - 4
 ),
 
 market as (
     select
-        coalesce(avg(has_net::int) >= 0.5, false) as reports_net,
-        coalesce(avg(has_expenses::int) >= 0.5, false) as reports_expenses,
-        coalesce(avg(has_commission::int) >= 0.5, false) as reports_commission
-    from latest
+        sector,
+        coalesce(avg(latest.has_net::int) >= 0.5, false) as reports_net,
+        coalesce(avg(latest.has_expenses::int) >= 0.5, false) as reports_expenses,
+        coalesce(avg(latest.has_commission::int) >= 0.5, false) as reports_commission
+    from {{ source('inputs', 'businesses') }}
+    left join latest using (insurer, sector)
+    group by sector
 ),
 
 -- Net claims over gross premium would flatter whoever cedes most, so gross is the base only for want of any net.
 based as (
     select
         statements.*,
-        market.*,
+        market.* exclude (sector),
         case
             when statements.net_earned_premium is not null then 'net_earned_premium'
             when statements.net_written_premium is not null then 'net_written_premium'
@@ -49,7 +56,7 @@ based as (
             else statements.net_premium
         end as premium
     from statements
-    cross join market
+    inner join market using (sector)
 )
 
 select
@@ -58,6 +65,7 @@ select
     line,
     basis,
     is_annualised,
+    is_life,
     premium,
     premium_item,
     gross_written_premium,

@@ -4,6 +4,7 @@ with returns as (
         filer,
         quarter,
         line,
+        sector,
         bit_xor(md5_number(item || filed_value)) as fingerprint,
         count(distinct filed_value) filter (where filed_value != 0) as figures,
         bool_or(filed_value > 0 and (kind is not distinct from 'premium' or not is_flow)) as is_trading,
@@ -27,7 +28,7 @@ marked as (
     select
         returns.*,
         (breaks.filer is not null)::int as breaks,
-        count(*) over (partition by returns.quarter, returns.line) as filers
+        count(*) over (partition by returns.quarter, returns.line, returns.sector) as filers
     from returns
     left join breaks using (filer, quarter, line)
 ),
@@ -48,7 +49,7 @@ twins as (
     from marked as earlier
     inner join marked as later using (filer, line, fingerprint)
     where earlier.quarter < later.quarter
-    window pair as (partition by earlier.line, earlier.quarter, later.quarter)
+    window pair as (partition by earlier.sector, earlier.line, earlier.quarter, later.quarter)
 ),
 
 copies as (

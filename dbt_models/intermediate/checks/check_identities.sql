@@ -50,9 +50,11 @@ classes as (
             select returns.filer from returns
             where returns.line != 'total'
         )
-    group by figures.filer, figures.quarter, figures.item
+    group by figures.filer, figures.sector, figures.quarter, figures.item
     having stated is not null and parts is not null
-    qualify avg({{ differs('stated', 'parts', 'size') }}::int) over (partition by figures.quarter, figures.item) < 0.5
+    qualify avg({{ differs('stated', 'parts', 'size') }}::int) over (
+        partition by figures.sector, figures.quarter, figures.item
+    ) < 0.5
 ),
 
 sums as (

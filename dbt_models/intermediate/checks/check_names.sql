@@ -29,13 +29,16 @@ everyone as (
 -- Legal forms and trade words are shared by everyone, so only the rest of a name is compared.
 stems as (
     select
-        *,
+        everyone.*,
+        businesses.name,
+        businesses.sector,
         ltrim(regexp_replace(
-            lower(strip_accents(filer)),
+            lower(strip_accents(businesses.name)),
             '\b(the|insurance|assurance|company|co|ltd|limited|plc|inc|n\.?v|s\.?a|of)\b|[^\pL\pN]', '', 'g'
         ), '0') as stem,
-        ltrim(regexp_replace(filer, '\D', '', 'g'), '0') as digits
+        ltrim(regexp_replace(businesses.name, '\D', '', 'g'), '0') as digits
     from everyone
+    inner join {{ source('inputs', 'businesses') }} as businesses on everyone.filer = businesses.insurer
 ),
 
 -- Two names in the same period are two insurers, however alike.
@@ -44,15 +47,15 @@ pairs as (
         unknown.filer,
         unknown.first_quarter as quarter,
         unknown.source,
-        known.filer as suggestion,
+        known.name as suggestion,
         least(
             damerau_levenshtein(unknown.stem, known.stem) / greatest(length(unknown.stem), length(known.stem), 1),
-            damerau_levenshtein(lower(unknown.filer), lower(known.filer)) * 3 / length(known.filer)
+            damerau_levenshtein(lower(unknown.name), lower(known.name)) * 3 / length(known.name)
         ) as distance
     from stems as unknown
     inner join stems as known on unknown.digits = known.digits and unknown.filer != known.filer
     where
-        not unknown.is_registered
+        not unknown.is_registered and unknown.sector = known.sector
         and (known.is_registered or known.first_quarter < unknown.first_quarter)
         and not list_has_any(unknown.quarters, known.quarters)
 )

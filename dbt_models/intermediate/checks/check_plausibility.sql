@@ -59,6 +59,7 @@ figures as (
 
 market_zeros as (
     select
+        sector,
         quarter,
         line,
         item
@@ -90,4 +91,4 @@ select
         as message,
     figures.source
 from figures
-inner join market_zeros using (quarter, line, item)
+inner join market_zeros using (sector, quarter, line, item)

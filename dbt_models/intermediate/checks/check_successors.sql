@@ -1,6 +1,7 @@
 with returns as (
     select
         filer,
+        sector,
         quarter,
         coalesce(max(total_assets), max(required_capital)) as size,
         coalesce(max(equity), max(available_capital)) as capital
@@ -24,6 +25,7 @@ leavers as (
         filings.insurer as filer,
         coalesce(filings.latest_return, filings.first_quarter) as last_quarter,
         filings.source,
+        filings.sector,
         returns.size,
         returns.capital
     from (
@@ -42,12 +44,14 @@ words as (
     select *
     from (
         select distinct
-            filer,
-            unnest(regexp_extract_all(lower(strip_accents(filer)), '\pL{4,}')) as word
-        from {{ ref('int_lineage') }}
+            businesses.insurer as filer,
+            businesses.sector,
+            unnest(regexp_extract_all(lower(strip_accents(businesses.name)), '\pL{4,}')) as word
+        from {{ source('inputs', 'businesses') }} as businesses
+        semi join {{ ref('int_lineage') }} as lineage on businesses.insurer = lineage.filer
     )
-    where word not in ('insurance', 'assurance', 'company', 'limited', 'general', 'mutual', 'health', 'life')
-    qualify count(*) over (partition by word) <= 3
+    where word not in ('insurance', 'assurance', 'company', 'limited', 'general', 'mutual', 'health', 'life', 'micro')
+    qualify count(*) over (partition by sector, word) <= 3
 ),
 
 namesakes as (
@@ -65,6 +69,7 @@ candidates as (
         leavers.filer,
         leavers.source,
         steps.filer as successor,
+        businesses.name as successor_name,
         steps.quarter,
         steps.previous_quarter is null as is_new,
         namesakes.filer is not null as shares_name,
@@ -74,7 +79,8 @@ candidates as (
             false
         ) as took_its_size
     from leavers
-    inner join steps on steps.quarter - leavers.last_quarter between 1 and 4
+    inner join steps on leavers.sector = steps.sector and steps.quarter - leavers.last_quarter between 1 and 4
+    inner join {{ source('inputs', 'businesses') }} as businesses on steps.filer = businesses.insurer
     left join namesakes on leavers.filer = namesakes.filer and steps.filer = namesakes.successor
     where
         steps.previous_quarter is null
@@ -87,7 +93,8 @@ select
     'total' as line,
     null::varchar as item,
     'possible_successor' as rule,
-    'this insurer stopped filing just as "' || successor || '" ' || case when is_new then 'began' else 'grew' end
+    'this insurer stopped filing just as "' || successor_name || '" '
+    || case when is_new then 'began' else 'grew' end
     || case when shares_name then ', and their names are alike' else ', with as much as it had on its books' end
     || '. If it was renamed or merged, give continues_as and from in the register.' as message,
     source,

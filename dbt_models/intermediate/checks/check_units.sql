@@ -9,6 +9,7 @@ with figures as (
 sizes as (
     select
         filer,
+        sector,
         quarter,
         count(*) as items,
         max(yearly) filter (
@@ -27,7 +28,7 @@ usual_sizes as (
         quantile_disc(own_size, 0.5) over (
             partition by filer order by quarter rows between 4 preceding and 4 following exclude current row
         ) as usual_size,
-        median(own_size) over (partition by quarter) as market_size
+        median(own_size) over (partition by sector, quarter) as market_size
     from sizes
 ),
 
@@ -91,6 +92,7 @@ suspects as (
 -- A first return has no neighbours, but a whole market's claims cannot dwarf its premium.
 market_faults as (
     select
+        figures.sector,
         figures.quarter,
         figures.line,
         figures.item
@@ -111,7 +113,7 @@ findings as (
         coalesce(suspects.evidence, 'is in a period when most insurers filed it in another unit') as evidence
     from figures
     left join suspects using (filer, quarter, line, item)
-    left join market_faults using (quarter, line, item)
+    left join market_faults using (sector, quarter, line, item)
     where suspects.evidence is not null or market_faults.item is not null
 )
 

@@ -20,6 +20,7 @@ members as (
     select
         filings.insurer,
         filings.quarter,
+        filings.sector,
         filings.is_filed,
         premiums.premium,
         premiums.basis,
@@ -35,5 +36,5 @@ members as (
 
 select
     *,
-    {{ percent('premium', 'sum(premium::decimal(38, 4)) over (partition by quarter)::double') }} as market_share
+    {{ percent('premium', 'sum(premium::decimal(38, 4)) over (partition by quarter, sector)::double') }} as market_share
 from members

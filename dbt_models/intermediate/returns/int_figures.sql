@@ -1,12 +1,14 @@
 with figures as (
     select
         figures.*,
+        businesses.sector,
         items.is_flow,
         items.is_core,
         items.kind,
         (figures.quarter - coalesce(register.year_end_quarter, 3) + 3) % 4 + 1 as year_quarter
     from {{ ref('int_decided_figures') }} as figures
     inner join {{ ref('items') }} as items using (item)
+    inner join {{ source('inputs', 'businesses') }} as businesses on figures.filer = businesses.insurer
     left join {{ ref('stg_register') }} as register using (filer)
 ),
 

@@ -3,6 +3,7 @@ with run as (select * from {{ source('inputs', 'run') }}),
 returns as (
     select
         lineage.insurer,
+        lineage.sector,
         returns.quarter,
         bool_or(not returns.is_empty and run.line in ('total', returns.line)) as is_filed,
         bool_or(not returns.is_empty) as has_any_business,
@@ -44,6 +45,7 @@ frequencies as (
 insurers as (
     select
         insurer,
+        any_value(sector) as sector,
         any_value(exited) as exited,
         coalesce(min(quarter) filter (where is_filed), min(quarter)) as start
     from returns
@@ -75,7 +77,7 @@ history as (
     window so_far as (partition by spine.insurer order by spine.quarter)
 ),
 
--- An insurer with one return is taken to file as the market does.
+-- An insurer with one return is taken to file as its sector does, or else the market.
 paced as (
     select
         history.*,
@@ -83,6 +85,7 @@ paced as (
         history.quarter - coalesce(history.latest_return, history.start) as quarters_waited,
         coalesce(
             history.own_quarters_apart,
+            quantile_disc(history.own_quarters_apart, 0.5) over (partition by history.quarter, history.sector),
             quantile_disc(history.own_quarters_apart, 0.5) over (partition by history.quarter)
         ) as quarters_apart
     from history
@@ -100,15 +103,25 @@ owed as (
     from paced
 ),
 
+-- A handful of insurers is no yardstick, unless it is the whole market.
+sized as (
+    select
+        *,
+        count(*) filter (where not is_exited and not is_a_year_past_due) over (partition by quarter, sector) < 10
+        and count(distinct sector) over (partition by quarter) > 1 as is_small_sector,
+        is_filed::int - (is_owed and not is_a_year_past_due and latest_return is not null)::int as filed_less_owed
+    from owed
+),
+
 -- Fewer have filed than still owe a return. The long silent are not waited for.
 judged as (
     select
         *,
-        count(*) filter (where is_filed) over market
-        < count(*) filter (where is_owed and not is_a_year_past_due and latest_return is not null) over market
-            as is_provisional
-    from owed
-    window market as (partition by quarter)
+        case
+            when is_small_sector then sum(filed_less_owed) over (partition by quarter)
+            else sum(filed_less_owed) over (partition by quarter, sector)
+        end < 0 as is_provisional
+    from sized
 ),
 
 -- A return that was awaited is overdue once a later quarter has come, if the insurer's own record says it was due.
@@ -139,5 +152,7 @@ select
     returns_overdue::int as returns_overdue,
     returns_overdue > 0 and is_a_year_past_due and not is_exited as is_silent,
     source,
-    return_source
+    return_source,
+    sector,
+    is_small_sector
 from counted

@@ -31,7 +31,11 @@ select
     own.joined,
     own.ytd_includes_predecessor,
     survivor.exited,
-    coalesce(survivor.is_reinsurer, false) as is_reinsurer
+    coalesce(survivor.is_reinsurer, false) as is_reinsurer,
+    businesses.name,
+    businesses.sector,
+    businesses.is_life
 from ends
+inner join {{ source('inputs', 'businesses') }} as businesses on ends.insurer = businesses.insurer
 left join {{ ref('stg_register') }} as own on ends.filer = own.filer
 left join {{ ref('stg_register') }} as survivor on ends.insurer = survivor.filer

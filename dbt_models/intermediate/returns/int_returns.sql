@@ -2,6 +2,7 @@ select
     filer,
     quarter,
     line,
+    any_value(sector) as sector,
     bool_and(is_empty) as is_empty,
     bool_or(basis = 'year') as is_for_year,
     max(year_quarter) filter (where is_flow and basis != 'year') as year_quarter,

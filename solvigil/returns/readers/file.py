@@ -72,7 +72,8 @@ def read_figures(opened: Opened, options: Options, periods: File | None, registe
 
     if not batch.runs:
         refuse_unnamed(triangles)
-    batch.list_under("ignored sheets", [sheet.name for sheet in unused])
+    if unused:  # every one, since any may hold figures that the user counts on
+        batch.note(f"ignored sheets: {some([sheet.name for sheet in unused], most=100)}")
     batch.list_under("cells with errors, which become queries", [each.source for each in batch.errors])
     if (encoding := opened.sheets[0].encoding) not in ("", "utf-8", "ascii", layout.encoding):
         batch.note(f"text read as {encoding}. If names look wrong, give the layout an encoding")

@@ -68,12 +68,13 @@ class Shape(Table):
     # Where each part of a figure's identity is
     columns: dict[str, str] = Field(default_factory=dict)
     across: list[Literal["item", "line", "period", ""]] = Field(default_factory=list)
-    sheets_are: Literal["", "insurer", "period", "line"] = ""
+    sheets_are: Literal["", "insurer", "period", "line", "sector"] = ""
     order: list[str] = Field(default_factory=list)
     fill_down: bool = False
     insurer: str = ""
     period: str = ""
     line: str = ""
+    sector: str = ""
     item: str = ""
     items: Sums = Field(default_factory=dict)
     lines: dict[str, Sums] = Field(default_factory=dict)
@@ -110,6 +111,7 @@ class Layout(Shape):
     regime: str = ""
     register_file: str = Field(default="", alias="register")
     recognise: str = ""
+    sector_titles: dict[str, str] = Field(default_factory=dict)  # each takes the place of `title` for its sector
     tables: list[Shape] = Field(default_factory=list)
 
     @model_validator(mode="wrap")

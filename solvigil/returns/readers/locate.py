@@ -25,10 +25,12 @@ _TITLE_ROWS = 15
 
 
 def says(text: str, phrase: str) -> bool:
-    def padded(words: str) -> str:
-        return "".join(f"_{word}" for word in label_key(words).split("_") if word not in _JOINERS) + "_"
+    """Whether a text has the phrase's words in order, even if some are run together."""
 
-    return not phrase or padded(phrase) in padded(text)
+    def words(sentence: str) -> list[str]:
+        return [word for word in label_key(sentence).split("_") if word not in _JOINERS]
+
+    return not phrase or bool(re.search(f"_{'_?'.join(words(phrase))}_", f"_{'_'.join(words(text))}_"))
 
 
 def recognises(sheets: list[Sheet], layout: Layout) -> bool:
@@ -81,7 +83,9 @@ class Locator:
             return tables
         name = shape.title or shape.tab
         if name and not shape.required:
-            self.batch.list_under("figures stay undefined, as no table was found for", [name])
+            self.batch.list_under(
+                "figures stay undefined, as no table was found for", [f"{shape.sector} {name}".strip()]
+            )
         elif name:
             raise UserError(f"{file} has no table titled '{name}' with the layout's columns. Is it the right layout?")
         elif shape.required:
@@ -89,7 +93,8 @@ class Locator:
         return []
 
     def _on_sheets(self, sheets: list[Sheet], shape: Shape, by_title: bool) -> list[Table]:
-        phrases = [phrase for phrase in (self.layout.title, shape.title) if phrase and by_title]
+        shared = self.layout.sector_titles.get(shape.sector, self.layout.title)
+        phrases = [phrase for phrase in (shared, shape.title) if phrase and by_title]
         listed = study.listed_periods(self.periods, self.sheets[0].file) if shape.order else []
         found = []
         for sheet in sheets:

@@ -14,6 +14,7 @@ from solvigil.returns.readers.grid import Coded
 from solvigil.returns.readers.measures import Band, Measure
 from solvigil.returns.readers.numbers import Holds
 from solvigil.returns.readers.scales import Scale
+from solvigil.returns.sectors import sector_key
 
 ABSENT = -1
 
@@ -41,9 +42,10 @@ class Series:
 class Panel:
     body: Body
     firsts: np.ndarray  # the position of each record's first row in the body
-    names: Coded  # these three are "" where the rows do not give them
+    names: Coded  # these four are "" where the rows do not give them
     periods: Coded
     lines: Coded
+    sectors: Coded
     series: list[Series]
 
     @property
@@ -68,8 +70,9 @@ def read_panel(body: Body, scale: Scale) -> Panel:
     names, periods, lines = (body.keys.get(role, blank) for role in ("insurer", "period", "line"))
     if "year" in body.keys and "period" in body.keys:
         periods = periods.paired(body.keys["year"]).map(lambda pair: _with_year(body, *pair))
+    sectors = body.keys.get("sector", blank).map(sector_key)
     everything = np.arange(len(body.rows))
-    firsts, positions = _pivot(body, names, periods, lines) if body.is_long else (everything, {})
+    firsts, positions = _pivot(body, names, periods, lines, sectors) if body.is_long else (everything, {})
     series = []
     for band in body.bands:
         for measure in body.measures:
@@ -82,7 +85,8 @@ def read_panel(body: Body, scale: Scale) -> Panel:
                     for sign, label in measure.terms
                 ]
                 series.append(Series(measure, band, terms, *_add_up(body, terms, scale)))
-    return Panel(body, firsts, names.take(firsts), periods.take(firsts), lines.take(firsts), series)
+    names, periods, lines, sectors = (coded.take(firsts) for coded in (names, periods, lines, sectors))
+    return Panel(body, firsts, names, periods, lines, sectors, series)
 
 
 def _with_year(body: Body, part: str, year: str) -> str:

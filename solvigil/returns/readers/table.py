@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from solvigil import UserError
 from solvigil.config.periods import PeriodReader
+from solvigil.returns import sectors
 from solvigil.returns.items import IS_FLOW, TOTAL, line_key, tidy
 from solvigil.returns.readers import amounts, dating, headings, labels, totals
 from solvigil.returns.readers.batch import Batch, ErrorCell, PrintedTotal, Records
@@ -40,7 +41,7 @@ def add_figures(panel: Panel, rank: int, register: Register, batch: Batch) -> No
     _note_kinds(panel, is_total, batch)
 
     kept = np.flatnonzero(~is_total)
-    names = panel.names.take(kept)
+    names = _businesses(panel, kept, batch)
     records: dict[str, Records] = {}
     checks = _checked_totals(dated, is_total, is_dated)
     for series in panel.series:
@@ -56,6 +57,16 @@ def add_figures(panel: Panel, rank: int, register: Register, batch: Batch) -> No
         if is_figure.any():
             refuse_text(panel, series, np.bincount(kept[is_figure], minlength=len(is_total)) > 0)
             _add_series(panel, series, kept, records[band.period], line, checks, batch)
+
+
+def _businesses(panel: Panel, kept: np.ndarray, batch: Batch) -> Coded:
+    """Each record's name, with the sector that its row or else the layout gives."""
+    usual = sectors.sector_key(panel.body.table.shape.sector)
+    stated = panel.sectors.take(kept).map(lambda sector: sector or usual)
+    if stated.labels == [""]:
+        return panel.names.take(kept)
+    batch.list_under("sectors", filter(None, stated.labels))
+    return panel.names.take(kept).paired(stated).map(lambda pair: sectors.as_filed(*pair))
 
 
 def _period_place(panel: Panel, series: Series, kept: np.ndarray, position: int) -> str:

@@ -160,7 +160,7 @@ def _by_class(
     panel: Panel, lines: dict[str, str | None], members: list[str], is_figure: np.ndarray
 ) -> tuple[list[str], np.ndarray]:
     """The classes in the file's order, and a matrix of them by insurer, period and item."""
-    returns = group_numbers(panel.names.codes, panel.periods.codes)
+    returns = group_numbers(panel.names.codes, panel.periods.codes, panel.sectors.codes)
     counts = np.bincount(returns[is_figure], minlength=1)
     fullest = np.argsort(-counts, kind="stable")[:_MOST_RETURNS]
     records = np.flatnonzero(is_figure & np.isin(returns, fullest))
