@@ -1,4 +1,4 @@
-"""The figures of docs/reproduction.md and docs/backtests.md that take several seeds or a simulated market's truth."""
+"""The figures of docs/reproduction.md and docs/backtests.md."""
 
 import sys
 import tempfile
@@ -12,8 +12,9 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.timing import real_data
+from solvigil.config import quarters
 from solvigil.home.folder import Home
-from solvigil.returns.decisions import read_events
+from solvigil.returns.decisions import Event, read_events
 from solvigil.returns.load import Options, load
 from solvigil.simulation import SimulatedMarket, simulate
 from solvigil.stages import backtest
@@ -50,18 +51,29 @@ def planted_groups() -> None:
         print(f"{count} planted groups: adjusted Rand index {np.round(scores, 2)}", flush=True)
 
 
-def slow_failures() -> None:
-    tables = []
-    for seed in SEEDS:
-        with simulated(market := simulate(100, 32, seed)) as home:
-            events = [each for each in read_events(market.write(home.root.parent)["events"]) if "slow" in each.event]
-            tables.append(backtest.replay(history(home), 0, events).tables["warning_scores"].set_index("ranking"))
-    scores = pd.concat(tables).select_dtypes("number")
-    pooled, means = scores.groupby("ranking").sum(), ["listed_a_year_ahead", "mean_position_a_year_ahead"]
-    pooled[means] = (
-        scores[means].mul(scores["events"], axis=0).groupby("ranking").sum(min_count=1).div(pooled["events"], axis=0)
-    )
-    print(f"Slow failures\n{pooled.drop(columns='median_quarters_ahead').T.round(1).to_string()}", flush=True)
+def _backtest(market: str, start: str, events: list[Event], options: Options) -> dict[str, pd.DataFrame]:
+    with tempfile.TemporaryDirectory() as folder:
+        load(home := Home.at(Path(folder) / "home"), [real_data() / market / "returns.csv"], options)
+        return backtest.replay(history(home), quarters.parse(start), events).tables
+
+
+def real_failures() -> None:
+    folder = real_data() / "brazil-dental"
+    options = Options(basis="ytd", register=folder / "register.csv")
+    tables = _backtest("brazil-dental", "2014Q4", read_events(folder / "events.csv"), options)
+    for name in ("failure_scores", "failure_rates", "failure_calibration", "warning_scores"):
+        print(f"Dental plans: {name}\n{tables[name].round(3).to_string(index=False)}", flush=True)
+
+
+def forecasts() -> None:
+    markets = {"brazil": "2023Q1", "netherlands": "2017Q4"}
+    found = {market: _backtest(market, start, [], Options()) for market, start in markets.items()}
+    with simulated(simulate()) as home:
+        found["the demo (simulated)"] = backtest.replay(history(home), 0, []).tables
+    for market, tables in found.items():
+        scores = tables["backtest_scores"].query("model != 'published'")
+        scores = scores.pivot(index="metric", columns="model", values=["value", "low", "high", "rows"])
+        print(f"Forecasts in {market}\n{scores.round(3).to_string()}", flush=True)
 
 
 def kenyan_groups() -> None:
@@ -85,6 +97,6 @@ def kenyan_groups() -> None:
             print(f"{method}: adjusted Rand index {np.mean(scores):.2f}, from {np.round(scores, 2)}", flush=True)
 
 
-for measure in (planted_errors, planted_groups, slow_failures, kenyan_groups):
+for measure in (planted_errors, planted_groups, real_failures, forecasts, kenyan_groups):
     if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
         measure()
