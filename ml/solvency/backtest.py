@@ -90,9 +90,11 @@ def _comparisons(own: pd.DataFrame, terms: Terms, rows: pd.DataFrame, minimum: f
         compared[name] = terms[metric][0] * counted, losses * terms[metric][1]
     losses, counted = terms["brier"]
     base_losses = ((own["base_rate"] - (own["actual"] < minimum)) ** 2 * counted).fillna(0).to_numpy()
-    sound = (own["current"] >= minimum).to_numpy()
-    compared["brier_skill"] = base_losses - losses, base_losses
-    compared["new_breach_brier_skill"] = (base_losses - losses) * sound, base_losses * sound
+    populations = {"brier_skill": counted > 0, "new_breach_brier_skill": (counted > 0) & (own["current"] >= minimum)}
+    for name, inside in populations.items():
+        # With no breach at all, skill would only say which of two small numbers is nearer zero.
+        weight = np.asarray(inside & (own["actual"][inside] < minimum).any(), float)
+        compared[name] = (base_losses - losses) * weight, base_losses * weight
     return compared
 
 

@@ -86,3 +86,11 @@ def test_slow_failures_are_ranked_early_and_better_than_by_one_ratio(home):
     assert scores.at["watchlist_rank", "listed_a_year_ahead"] >= 80
     assert scores["mean_position_a_year_ahead"].idxmin() == "watchlist_rank"
     assert set(rows["model"]) == {"champion", "persistence", "table", "published"}
+
+
+@pytest.mark.slow
+def test_the_demos_intervals_hold_in_each_third_by_level_and_by_trend(home):
+    put_market(home, simulate())
+    scores = backtest.replay(history(home), 0, []).tables["backtest_scores"]
+    thirds = scores.query("model == 'champion' and metric.str.startswith('coverage_')")
+    assert thirds["value"].between(72, 88).tolist() == [True] * 6
