@@ -20,6 +20,7 @@ def _any_of(key: str) -> str:
 
 _GAP = r"[\s_.,/-]*"
 _ORDINAL, _FISCAL = f"{_any_of('ordinals')}?", f"(?P<fiscal>{_any_of('fiscal')}{_GAP}'?)"
+_JOINER = f"(?:{_any_of('joiners')} )?"
 _SUFFIX = rf"(?:\s*{_any_of('year_suffixes')}\.?)?"
 _YEAR = rf"{_FISCAL}?(?:(?P<start>\d{{4}}|\d\d)\s*[-/–]\s*)?'?(?P<year>\d{{4}}|\d\d){_SUFFIX}"
 _NUMBER = r"(?P<number>[1-4]|iv|i{1,3})"
@@ -27,7 +28,7 @@ _PARTS = [
     (written, re.compile(pattern))
     for written in _MONTHS_IN
     for part in (f"{_any_of(written)}{_GAP}0?{_NUMBER}", f"{_NUMBER}{_ORDINAL}{_GAP}{_any_of(written)}")
-    for pattern in (f"{part}{_GAP}{_YEAR}", f"{_YEAR}{_GAP}{part}")
+    for pattern in (f"{part}{_GAP}{_JOINER}{_YEAR}", f"{_YEAR}{_GAP}{part}")
 ]
 _SHORT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<mark>[-/.]?)(?P<number>\d\d?)")
 _DATES = [

@@ -129,9 +129,13 @@ def standing(loads: list[Load], as_of: int | None = None) -> list[Load]:
     return [load for load in loads if not load.withdrawn_at and (as_of is None or load.quarters[0] <= as_of)]
 
 
+def own_entries(home: Home) -> list[Entry]:
+    return read_entries(home / "register.csv") if (home / "register.csv").exists() else []
+
+
 def register(home: Home, loads: list[Load], own: list[Entry] | None = None) -> Register:
     if own is None:
-        own = read_entries(home / "register.csv") if (home / "register.csv").exists() else []
+        own = own_entries(home)
     supplied = [Entry(**entry | {"aliases": tuple(entry["aliases"])}) for load in loads for entry in load.register]
     return Register(own, supplied)
 

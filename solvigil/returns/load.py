@@ -15,8 +15,9 @@ from solvigil.returns.examine import Examined, examine
 from solvigil.returns.ledger import Load
 from solvigil.returns.options import Options
 from solvigil.returns.readers.sheets import File
-from solvigil.returns.receipt import Receipt, some
+from solvigil.returns.receipt import Receipt
 from solvigil.returns.register import Entry, merged_csv, read_entries, unmatched
+from solvigil.returns.wording import some
 
 
 @dataclass
@@ -80,8 +81,8 @@ def _prepare(home: Home, paths: Sequence[Path], options: Options) -> Draft:
     notes = draft.receipts[-1].notes
     if replaced:
         notes.append(f"takes the place of load {replaced.number} ({replaced.file}), which is withdrawn")
-    if options.register:
-        notes += _unmatched(home, draft, options.register)
+    if options.register or draft.receipts[-1].is_new:
+        notes += _unmatched(home, draft)
     if draft.is_ledger_lost:
         notes.append(_ledger_note(home, draft.loads))
     return draft
@@ -107,23 +108,27 @@ def _ledger_note(home: Home, loads: list[Load]) -> str:
 
 def _add_register(home: Home, draft: Draft, path: Path) -> None:
     own = home / "register.csv"
-    draft.entries = read_entries(own) if own.exists() else []
+    draft.entries = ledger.own_entries(home)
     if not set(read_entries(path)) <= set(draft.entries):
         draft.register = merged_csv(own, path)
         draft.entries = read_entries(File(own.name, draft.register))
     ledger.register(home, [], draft.entries)
 
 
-def _unmatched(home: Home, draft: Draft, path: Path) -> list[str]:
+def _unmatched(home: Home, draft: Draft) -> list[str]:
     """A note on the register's rows and aliases that no return uses, as a slip in one leaves two insurers for one."""
+    entries = ledger.own_entries(home) if draft.entries is None else draft.entries
+    if not entries:
+        return []
     pending = {each.receipt.load.number: each.connection for each in draft.to_store}
     stored = [each for each in ledger.standing(draft.loads) if each.number not in pending]
+    stored = [each for each in stored if not ledger.damage(home, each)]
     sources = [(connection, "figures") for connection in pending.values()]
     if stored:
         sources.append((database.connect(), f"({figures.stored(home, stored)})"))
     filed = [connection.execute(f"select distinct filed_as from {table}").fetchall() for connection, table in sources]
-    strangers = unmatched(read_entries(path), [name for rows in filed for (name,) in rows])
-    return [f"in {path.name}, but in no return: {some([repr(name) for name in strangers])}"] if strangers else []
+    strangers = unmatched(entries, [name for rows in filed for (name,) in rows])
+    return [f"in the register, but in no return: {some([repr(name) for name in strangers])}"] if strangers else []
 
 
 def _restore(home: Home, draft: Draft, file: File, options: Options) -> bool:

@@ -2,7 +2,7 @@
 
 from solvigil.home.database import Connection
 from solvigil.returns.figures import PERIOD
-from solvigil.returns.receipt import some
+from solvigil.returns.wording import some
 
 
 def describe(connection: Connection) -> list[str]:

@@ -1,6 +1,5 @@
 """What `load` tells its user about each file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,12 +7,6 @@ from solvigil.config import quarters
 from solvigil.returns.ledger import Load
 
 CHANGES_SHOWN = 10
-
-
-def some(names: Sequence[str], most: int = 6, width: int = 40) -> str:
-    """A list short enough to read."""
-    shown = ", ".join(name if len(name) <= width else f"{name[: width - 3]}..." for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 @dataclass

@@ -6,8 +6,9 @@ from solvigil.returns import figures
 from solvigil.returns.examine import Examined
 from solvigil.returns.figures import KEY, PERIOD
 from solvigil.returns.ledger import Load
-from solvigil.returns.receipt import CHANGES_SHOWN, some
+from solvigil.returns.receipt import CHANGES_SHOWN
 from solvigil.returns.register import Register
+from solvigil.returns.wording import some
 
 
 def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examined], register: Register) -> bool:

@@ -16,6 +16,7 @@ _BLANKS = set(WORDS["cells"]["blank"])
 _CURRENCY = re.compile(
     r"(?:[A-Z]{3}|[Kk][Ss]hs?\.?|[A-Z]{0,2}\$|[€£¥₹])\s*(?=[\d(−.-])|(?<=[\d)])\s*(?:[A-Z]{3}|[€£$])$"
 )
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _NUMBERS = {
     mark: re.compile(
@@ -48,7 +49,8 @@ def currency_sign(text: str) -> str:
 
 def _bare(text: str) -> str:
     """Digits, marks and a leading sign."""
-    text = _SPACERS.sub("", _CURRENCY.sub("", tidy(text).lstrip("'")).replace("−", "-").replace("–", "-")).strip()
+    text = _CURRENCY.sub("", tidy(text).translate(_FULL_WIDTH).lstrip("'"))
+    text = _SPACERS.sub("", text.replace("−", "-").replace("–", "-")).strip()
     if text.startswith("(") and text.endswith(")"):
         return "-" + text[1:-1].strip()
     return "-" + text[:-1].strip() if text.endswith("-") else text.replace("- ", "-")

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from solvigil.returns.readers.grid import Coded
-from solvigil.returns.receipt import some
+from solvigil.returns.wording import some
 
 
 @dataclass(frozen=True)

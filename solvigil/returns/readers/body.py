@@ -17,7 +17,6 @@ from solvigil.returns.readers.headers import USUAL, Table
 from solvigil.returns.readers.headings import Heading
 from solvigil.returns.readers.measures import Band, Measure
 from solvigil.returns.readers.numbers import Holds, Numbers
-from solvigil.returns.receipt import some
 
 _MOST_REMARKS = 500
 
@@ -65,15 +64,10 @@ def read_body(table: Table, batch: Batch, only_named: bool) -> Body:
     measures.choose_columns(table, body.bands, [""] if body.is_long else labels)
     body.found |= {label for band in body.bands for label in band.columns}
     used = sorted({heading.index for band in body.bands for heading in band.columns.values()})
-    ignored = [heading.text for heading in table.headings if heading.text and heading.index not in used]
-    if not body.measures:
-        found = batch.listed.get("ignored items", []) if body.is_long else ignored
-        raise UserError(
-            f"{table.place}: no {'row' if body.is_long else 'column'} is a known item (found {some(found) or 'none'}). "
-            "Use names such as gross_written_premium, or draft a --layout with `solvigil layout`."
-        )
     if not only_named:
-        batch.list_under("ignored columns", ignored)
+        unused = [each for each in table.headings if each.index not in used]
+        names = [each.text or f"${each.address}" for each in unused if each.text or _is_unheaded_data(table, each)]
+        batch.list_under("ignored columns", names)
 
     body.mark = table.shape.decimal or numbers.decimal_mark(table.grid, used, body.rows)
     body.numbers = {
@@ -168,8 +162,14 @@ def _read_remarks(body: Body, has_figures: np.ndarray) -> None:
         body.remarks += [(grid.place(table.header, column), tidy(cell)) for column, cell in texts]
 
 
+def _is_unheaded_data(table: Table, heading: Heading) -> bool:
+    """One before the insurers holds only row numbers."""
+    return heading.index > table.roles.get("insurer", -1) and _holds_amounts(table, heading)
+
+
 def _holds_amounts(table: Table, heading: Heading) -> bool:
-    return any(map(amounts.is_amount, table.grid.columns[heading.index][table.body.start :].to_pylist()))
+    cells = table.grid.columns[heading.index][table.body.start : table.body.stop][:_MOST_REMARKS]
+    return any(map(amounts.is_amount, cells.to_pylist()))
 
 
 def _is_other_header(body: Body, row: list[str], header: list[str]) -> bool:

@@ -9,8 +9,8 @@ from solvigil.config.periods import Period, PeriodReader, TwoReadings
 from solvigil.returns.options import Question
 from solvigil.returns.readers.batch import Batch
 from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.known import KnownInsurers
 from solvigil.returns.readers.layout import Shape
-from solvigil.returns.register import Register
 
 MONTHS = range(1, 13)
 
@@ -34,7 +34,7 @@ def last_months(
     reader: PeriodReader,
     place: Callable[[int], str],
     shape: Shape,
-    register: Register,
+    register: KnownInsurers,
     batch: Batch,
 ) -> tuple[np.ndarray, Coded]:
     """Each record's month as 12 * year + 0..11, and how its period was written."""

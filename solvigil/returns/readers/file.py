@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from solvigil import UserError
 from solvigil.config.periods import compile_pattern
-from solvigil.returns.options import Options
+from solvigil.returns.options import Options, Question
 from solvigil.returns.readers import layout as layouts
 from solvigil.returns.readers.batch import Batch
 from solvigil.returns.readers.body import Body, read_body
+from solvigil.returns.readers.known import KnownInsurers
 from solvigil.returns.readers.layout import Layout, Shape
 from solvigil.returns.readers.locate import Locator, recognises
 from solvigil.returns.readers.panel import read_panel
@@ -17,8 +18,7 @@ from solvigil.returns.readers.sheets import File
 from solvigil.returns.readers.table import add_figures
 from solvigil.returns.readers.triangle_tables import find_triangles
 from solvigil.returns.readers.triangles import add_triangles, refuse_unnamed
-from solvigil.returns.receipt import some
-from solvigil.returns.register import Register
+from solvigil.returns.wording import some
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def open_file(file: File, options: Options) -> Opened:
     return Opened(sheets, name, layout)
 
 
-def read_figures(opened: Opened, options: Options, periods: File | None, register: Register) -> Batch:
+def read_figures(opened: Opened, options: Options, periods: File | None, register: KnownInsurers) -> Batch:
     batch, layout = Batch(), opened.layout
     if options.period_pattern:
         try:
@@ -56,6 +56,7 @@ def read_figures(opened: Opened, options: Options, periods: File | None, registe
     bodies = [[read_body(table, batch, only_named=bool(layout.tables)) for table in tables] for tables in found]
     for shape, own in zip(shapes, bodies, strict=True):
         _refuse_absent(own, shape.named_labels, shape)
+        _refuse_no_items(own, batch)
         _note_gaps(own, shape, batch)
 
     used = {body.table.grid.sheet for own in bodies for body in own}
@@ -87,6 +88,16 @@ def _refuse_absent(bodies: list[Body], labels: list[str], shape: Shape) -> None:
         raise UserError(
             f"{bodies[0].table.place}: the table has no {some([repr(label) for label in absent])}, which the layout "
             "names. Mend the file or the layout, or list it under `optional`."
+        )
+
+
+def _refuse_no_items(bodies: list[Body], batch: Batch) -> None:
+    if any(len(body.table.body) for body in bodies) and not any(body.measures for body in bodies):
+        kind, note = ("row", "ignored items") if bodies[0].is_long else ("column", "ignored columns")
+        raise Question(
+            f"{bodies[0].table.place}: no {kind} is a known item (found {some(batch.listed.get(note, ['none']))}). "
+            "Use names such as gross_written_premium, or draft a --layout with `solvigil layout`.",
+            option="layout",
         )
 
 

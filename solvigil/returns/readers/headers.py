@@ -178,6 +178,12 @@ def _is_numbering(table: Table, row: list[str]) -> bool:
     return has_name and len(cells) > 2 and cells == [str(number + 1) for number in range(len(cells))]
 
 
+def _is_unit(cell: str) -> bool:
+    """True for a unit, understood or not, that is not the end of a heading."""
+    statement = units.read_statement(cell)
+    return statement.is_only_unit or (statement.is_unclear and units.split_heading(cell)[0] in ("", cell))
+
+
 def _read_header(table: Table, rows: range) -> None:
     grid = table.grid
     levels = [_other_cells(table, table.header)]
@@ -185,7 +191,7 @@ def _read_header(table: Table, rows: range) -> None:
     column_units: dict[int, str] = {}
     while below in rows and below - table.header <= MAX_HEADER_HEIGHT:
         cells = _other_cells(table, below)
-        is_units = any(units.read_statement(cell).is_only_unit for cell in cells.values())
+        is_units = any(map(_is_unit, cells.values()))
         if is_units and not _has_amounts([cell for cell in cells.values() if cell.strip("'0")], table.shape):
             if len(cells) == 1:
                 table.titles += cells.values()

@@ -8,6 +8,7 @@ from solvigil.returns.items import label_key, label_keys
 _WORDS, _QUALIFIERS, _SUMMARIES, _HINTS, _COMPANY_ENDINGS = (
     label_keys(WORDS["totals"][key]) for key in ("words", "qualifiers", "summaries", "hints", "company_endings")
 )
+_BREAKDOWNS = tuple(f"{key}_" for key in label_keys(WORDS["totals"]["breakdowns"]))
 _UNSPACED = [word for word in _WORDS if ord(word[0]) > 0x1000]  # scripts that join them to other words
 
 
@@ -29,6 +30,11 @@ def is_total(label: str) -> bool:
         word in _QUALIFIERS or word[:4].isdigit() or (len(word) == 1 and "+" in label) for word in others
     )
     return "_".join(words) in _SUMMARIES or (len(others) < len(words) and is_qualified)
+
+
+def is_breakdown(label: str) -> bool:
+    """True for "of which private cars", which the row or class before it includes."""
+    return "_".join([*_words(label), ""]).startswith(_BREAKDOWNS)
 
 
 def says_total(label: str) -> bool:

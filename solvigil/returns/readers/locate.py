@@ -18,7 +18,7 @@ from solvigil.returns.readers.headers import Table, find_tables
 from solvigil.returns.readers.layout import Layout, Shape
 from solvigil.returns.readers.sheet import Sheet
 from solvigil.returns.readers.sheets import File
-from solvigil.returns.receipt import some
+from solvigil.returns.wording import some
 
 _JOINERS = label_keys(WORDS["labels"]["joiners"])
 _TITLE_ROWS = 15

@@ -14,7 +14,7 @@ from solvigil.returns.readers.headings import Heading
 from solvigil.returns.readers.labels import is_total
 from solvigil.returns.readers.layout import signed
 from solvigil.returns.readers.sheet import HEADER_ROWS
-from solvigil.returns.receipt import some
+from solvigil.returns.wording import some
 
 _NOT_CLASSES = label_keys(WORDS["labels"]["not_classes"])
 

@@ -11,6 +11,7 @@ from solvigil.config.words import WORDS
 from solvigil.returns.readers import numbers
 from solvigil.returns.readers.body import Body
 from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.labels import is_total
 from solvigil.returns.readers.measures import Band, Measure
 from solvigil.returns.readers.numbers import Holds
 from solvigil.returns.readers.scales import Scale
@@ -120,7 +121,7 @@ def _repeats(groups: np.ndarray) -> np.ndarray:
 def _pivot(body: Body, *keys: Coded) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Gather a long table's rows into records. Returns their first rows, and their rows for each label."""
     items = body.keys["item"]
-    if (unnamed := items.where(lambda text: not text) & keys[0].where(bool)).any():
+    if (unnamed := items.where(lambda text: not text) & keys[0].where(lambda name: name and not is_total(name))).any():
         place = body.table.grid.place(body.rows[unnamed.argmax()], body.table.roles["item"])
         raise UserError(f"{place}: this figure has no item. Fill it in, or add fill_down = true to the layout.")
     spellings = {label: {each.text for each in found} for label, found in body.labels.items()}

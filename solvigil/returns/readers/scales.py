@@ -12,7 +12,7 @@ from solvigil.returns.readers.grid import Coded
 from solvigil.returns.readers.headings import Heading
 from solvigil.returns.readers.sheet import Sheet
 from solvigil.returns.readers.units import Statement
-from solvigil.returns.receipt import some
+from solvigil.returns.wording import some
 
 USUAL_UNITS = (1, 1_000, 100_000, 1_000_000, 10_000_000, 1_000_000_000)
 _COVER_ROWS = 15

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,8 +20,12 @@ class Sum:
     # The digits that agree, by the largest part's share. Columns in proportion are the same evidence twice.
     evidence: dict[float, float]
 
+    @property
+    def digits(self) -> float:
+        return sum(self.evidence.values())
 
-def needed_digits(is_whole: bool, rows: int) -> float:
+
+def needed_digits(is_whole: bool, rows: int = 1) -> float:
     """How many digits must agree to rule out chance. A run of rows could have been any of very many."""
     return 3 if is_whole else 2.5 + 2 * math.log10(rows)
 
@@ -50,10 +54,28 @@ def find_sums(values: np.ndarray, is_part: np.ndarray, is_hinted: np.ndarray, is
             if total := _weigh(row, values[row], amounts[run], is_hinted[row], len(run) == len(parts) - 1):
                 if row not in found or total.is_whole:
                     found[row] = total
-                if is_hinted[row] or sum(total.evidence.values()) >= needed_digits(total.is_whole, len(values)):
+                if is_hinted[row] or total.digits >= needed_digits(total.is_whole, len(values)):
                     found[row], is_part[row], searching = total, False, True
                     break
-    return list(found.values())
+    return list((found | _confirmed(values, is_part, is_suspect, found)).values())
+
+
+def _confirmed(
+    values: np.ndarray, is_part: np.ndarray, is_suspect: np.ndarray, found: dict[int, Sum]
+) -> dict[int, Sum]:
+    """Sums that may be chance are subtotals after all, if the grand total adds up only without them."""
+    doubtful = [row for row in found if is_part[row] and not found[row].is_whole]
+    if not doubtful:
+        return {}
+    amounts = np.nan_to_num(values)
+    for grand in np.argsort(-np.abs(amounts).sum(axis=1), kind="stable")[:2].tolist():
+        subtotals = [row for row in doubtful if row != grand]
+        is_left = is_part.copy()
+        is_left[[grand, *subtotals]] = False
+        total = _weigh(grand, values[grand], amounts[is_left], is_hinted=False, is_whole=True)
+        if subtotals and total and (not is_part[grand] or (is_suspect[grand] and total.digits >= needed_digits(True))):
+            return {grand: total} | {row: replace(found[row], evidence={0: math.inf}) for row in subtotals}
+    return {}
 
 
 def _candidates(

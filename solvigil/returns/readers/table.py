@@ -15,14 +15,14 @@ from solvigil.returns.readers import amounts, dating, headings, labels, totals
 from solvigil.returns.readers.batch import Batch, ErrorCell, PrintedTotal, Records
 from solvigil.returns.readers.body import filled_down
 from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.known import KnownInsurers
 from solvigil.returns.readers.numbers import Holds
 from solvigil.returns.readers.panel import Panel, Series, refuse_text
-from solvigil.returns.register import Register
 
 _MOST_NAMELESS = 1000
 
 
-def add_figures(panel: Panel, rank: int, register: Register, batch: Batch) -> None:
+def add_figures(panel: Panel, rank: int, register: KnownInsurers, batch: Batch) -> None:
     """`rank` is the place of the table's shape in the layout."""
     table, shape = panel.body.table, panel.body.table.shape
     if "insurer" not in table.roles:
@@ -80,6 +80,7 @@ def _is_labelled_total(panel: Panel, is_dated: np.ndarray) -> np.ndarray:
     body, named = panel.body, panel.body.table.shape.total_rows
     body.found.update(each for each in named if any(headings.fits(name, each) for name in panel.names.labels))
     is_total = panel.names.where(lambda name: labels.is_total(name) or any(headings.fits(name, each) for each in named))
+    is_total |= panel.names.where(labels.is_breakdown)
     is_total |= ~is_dated & panel.periods.where(labels.says_total)
     nameless = np.flatnonzero(panel.names.where(lambda name: not name))[:_MOST_NAMELESS]
     for record, row in zip(nameless, body.table.grid.rows(panel.rows[nameless]), strict=False):

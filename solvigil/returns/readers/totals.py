@@ -11,8 +11,8 @@ from solvigil.returns.options import SUMS_ARE, Question
 from solvigil.returns.readers import headings, labels, sums
 from solvigil.returns.readers.batch import Batch
 from solvigil.returns.readers.grid import Coded
+from solvigil.returns.readers.known import KnownInsurers
 from solvigil.returns.readers.panel import Panel, group_numbers
-from solvigil.returns.register import Register
 
 _MOST_RETURNS = 200  # that are weighed to find a total among classes
 
@@ -51,7 +51,7 @@ def groups(panel: Panel) -> Iterator[np.ndarray]:
     yield from np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
 
 
-def total_rows(panel: Panel, is_known: np.ndarray, register: Register, batch: Batch) -> np.ndarray:
+def total_rows(panel: Panel, is_known: np.ndarray, register: KnownInsurers, batch: Batch) -> np.ndarray:
     """Which records are totals. `is_known` marks those that a label gives away."""
     names, sums_are = panel.names, panel.body.table.shape.sums_are
     is_suspect = names.where(lambda name: not register.name(name))
@@ -68,25 +68,27 @@ def total_rows(panel: Panel, is_known: np.ndarray, register: Register, batch: Ba
         most_rows = max(most_rows, len(records))
         found = sums.find_sums(values, ~is_known[records], is_hinted[records], is_suspect[records])
         for each in found:
+            if is_known[records[each.row]]:
+                continue
             cases[names.at(records[each.row])].add(each)
             is_sum[records[each.row]] = True
         if np.count_nonzero(sizes) > 2 and is_hinted[top := records[sizes.argmax()]]:
             largest[names.at(top)] += 1
 
     totals = set()
-    for name in (set(cases) | set(largest)) - {""}:
+    for name in sorted({*cases, *largest} - {""}):
         code, case = names.labels.index(name), cases[name]
         record = int((names.codes == code).argmax())
         is_regular = case.matches >= (0.5 if is_hinted[record] else sums.AGREEMENT) * filed[code]
         if is_regular and (is_hinted[record] or (sums_are != "parts" and case.is_proved(most_rows))):
             totals.add(name)
-        elif (is_regular and case.is_whole) or (labels.says_total(name) and largest[name] == filed[code]):
-            doubt = (
-                "equals the sum of the other rows" if is_regular else "reads as a total, yet is no sum of other rows"
-            )
+            continue
+        is_likely = is_regular and (case.is_whole or len(case.evidence) > 1)
+        if is_likely or (labels.says_total(name) and largest[name] == filed[code]):
+            doubt = "equals the sum of other rows" if is_likely else "reads as a total, yet is no sum of other rows"
             if sums_are == "totals":
                 totals.add(name)
-            elif not sums_are and (case.evidence or not is_regular):
+            elif not sums_are and (case.evidence or not is_likely):
                 raise _ask(panel.place(record, "insurer"), f"'{name}' {doubt}", "an insurer")
             elif not sums_are:
                 batch.note(f"'{name}' {doubt}, and is read as an insurer. If it is a total, use --sums-are totals")
@@ -103,6 +105,9 @@ def class_names(panel: Panel, is_figure: np.ndarray, batch: Batch) -> dict[str, 
         body.found.update(named)
         if named:
             lines[label] = TOTAL if named == [shape.total_class] else None
+        elif labels.is_breakdown(label):
+            lines[label] = None
+            batch.list_under("left out, as parts of another class", [label])
     members = [line for line in dict.fromkeys(lines.values()) if line and line != TOTAL]
     spelling = {line: label for label, line in lines.items()}
     has_total = any(line == TOTAL for label, line in lines.items() if label)

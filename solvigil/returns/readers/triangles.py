@@ -14,6 +14,7 @@ from solvigil.returns.readers.batch import Batch, ErrorCell, Records
 from solvigil.returns.readers.body import Body, filled_down
 from solvigil.returns.readers.grid import Coded
 from solvigil.returns.readers.headers import Table
+from solvigil.returns.readers.known import KnownInsurers
 from solvigil.returns.readers.measures import Band
 from solvigil.returns.readers.numbers import Holds
 from solvigil.returns.readers.scales import Scale, find_scales
@@ -26,12 +27,11 @@ from solvigil.returns.readers.triangle_tables import (
     measure_in,
     years_after,
 )
-from solvigil.returns.register import Register
 
 _YEAR = re.compile(r"(?:[AF]Y ?)?((?:19|20)\d\d)([/-](?:\d\d){1,2})?", re.IGNORECASE)
 
 
-def add_triangles(tables: list[Table], form: str, register: Register, batch: Batch) -> None:
+def add_triangles(tables: list[Table], form: str, register: KnownInsurers, batch: Batch) -> None:
     """`form` is the user's word on whether triangles that do not say are cumulative or incremental."""
     found = {table: find_columns(table) for table in tables}
     batch.list_under(
@@ -130,7 +130,7 @@ def _texts(coded: Coded) -> np.ndarray:
     return np.array(coded.labels, object)[coded.codes]
 
 
-def _cells(body: Body, columns: list[Column], scale: Scale, register: Register, batch: Batch) -> pd.DataFrame:
+def _cells(body: Body, columns: list[Column], scale: Scale, register: KnownInsurers, batch: Batch) -> pd.DataFrame:
     """A row for each cell, blank ones too."""
     table, grid, names, years = body.table, body.table.grid, body.keys["insurer"], _years(body)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from solvigil.config.words import WORDS
 from solvigil.returns.items import name_key
@@ -49,7 +50,7 @@ def currency_code(sign: str) -> str:
 
 @lru_cache(maxsize=4096)
 def read_statement(text: str, is_title: bool = True) -> Statement:
-    """A unit is understood where it has a phrase to itself, or ends a title. Anywhere else it is unclear."""
+    """A unit is understood where it has a phrase to itself, or stands in a title. Anywhere else it is unclear."""
     key = _PREFIXED.sub(lambda match: "m " if match[1] == "m" else "k ", name_key(text))
     key = _ZEROS.sub(lambda match: f" {'0' * match[1].count('0')} ", key)
     phrases = [words for phrase in _BREAK.split(key) if (words := _TOKEN.findall(phrase))]
@@ -57,8 +58,10 @@ def read_statement(text: str, is_title: bool = True) -> Statement:
     currencies: set[str] = set()
     is_unclear = False
     for words in phrases:
-        start = _start_of_unit(words, is_title)
-        said, unit = words[:start], words[start:]
+        start, stop = _unit_within(words) if is_title else (0, 0)
+        if not stop:
+            start, stop = _start_of_unit(words, is_title), len(words)
+        said, unit = words[:start] + words[stop:], words[start:stop]
         is_unclear |= _mentions_unit(words) if said and not unit else _mentions_scale(said)
         stated = [_SCALES.get(word) or _SHORT_SCALES[word] for word in unit if word in _SCALES or word in _SHORT_SCALES]
         if len(unit) > 1 or not set(unit) & {"m", "b", "k", "th"} or _CURRENCY.keys() & set(key.split()):
@@ -71,6 +74,15 @@ def read_statement(text: str, is_title: bool = True) -> Statement:
     codes = currencies - {""}
     is_only_unit = bool(scales or currencies) and every_word <= _KNOWN
     return Statement(text, scale, codes.pop() if len(codes) == 1 else "", is_unclear, is_only_unit)
+
+
+def _unit_within(words: list[str]) -> tuple[int, int]:
+    """Where "in thousands of euros" starts and stops in the middle of a title, or (0, 0)."""
+    for start, word in enumerate(words):
+        run = list(takewhile(_KNOWN.__contains__, words[start:]))
+        if word in _PREPOSITIONS and _SCALES.keys() & run and start + len(run) < len(words):
+            return start, start + len(run)
+    return 0, 0
 
 
 def _start_of_unit(words: list[str], is_title: bool) -> int:
@@ -99,11 +111,16 @@ def _mentions_scale(words: list[str]) -> bool:
 
 
 def _mentions_unit(words: list[str]) -> bool:
-    """True also for "Amounts in myriads" and "KES myriads", whose last word is not known."""
+    """True also for "Amounts in myriads", "KES myriads" and "in myriad euros", which have a word that is not known."""
     unknown = [word for word in words if word not in _KNOWN]
     has_one_stranger = len(unknown) == 1 and unknown[0].isalpha() and words[-1] == unknown[0]
     is_announced = bool(set(words) & _LEADS) and (bool(set(words) & _PREPOSITIONS) or len(words) == 2)
-    return _mentions_scale(words) or (has_one_stranger and (is_announced or (len(words) == 2 and words[0] in _CODES)))
+    is_before_currency = len(words) > 2 and words[-3] in _PREPOSITIONS and words[-1] in _CURRENCY
+    return (
+        _mentions_scale(words)
+        or is_before_currency
+        or (has_one_stranger and (is_announced or (len(words) == 2 and words[0] in _CODES)))
+    )
 
 
 def split_heading(heading: str) -> tuple[str, str]:

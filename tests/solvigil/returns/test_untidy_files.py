@@ -45,6 +45,7 @@ UNITS = {
     "(тыс. ₽)": 1e3,
     "(단위: 백만원)": 1e6,
     "Amounts in shillings": 1,
+    "en millions d'euros": 1e6,
     "Returns of 2000 insurers (m)": 1,
     "The minimum is 600 million": 1,
     "Figures in brackets are negative": 1,
@@ -84,6 +85,8 @@ def test_a_column_a_row_or_a_table_may_have_its_own_unit(home, table):
         "Members in thousands; amounts in millions\n" + HEADER + ROW,
         "In thousands\n" + HEADER + ROW + "In millions\n",
         "Amounts in myriads\n" + HEADER + ROW,
+        "in myriad euros\n" + HEADER + ROW,
+        HEADER + ",,KES myriads\n" + ROW,
         "USD mil\n" + HEADER + ROW,
         "Unit: KRW 100 million\n" + HEADER + ROW,
         "insurer,period,equity (millions),cash\nAsh,2023Q4,12,\n",
@@ -123,6 +126,7 @@ TOTALS = {
     "on top": [("Kaikki", 582_963), ASH, BOX, ELM, FIR],
     "sorted among the names": [ASH, BOX, ("Dohromady", 582_963), ELM, FIR],
     "nested": [ASH, BOX, ("Yksityiset", 502_489), ELM, FIR, ("Julkiset", 80_474), ("Kaikki", 582_963)],
+    "a breakdown": [ASH, ("of which abroad", 17), BOX, ELM, FIR],
     "nameless": [ASH, BOX, ELM, FIR, ("", 582_963)],
     "wrong, yet plainly labelled": [ASH, BOX, ELM, FIR, ("Итого", 5)],
 }
@@ -148,6 +152,12 @@ def test_a_row_that_may_be_a_total_is_asked_about(home, last, answer, insurers):
         put(home, table)
     put(home, table, sums_are=answer)
     assert len(read(home, "insurer")) == insurers
+
+
+@pytest.mark.parametrize("grand", ["Total", "Kaikki"])
+def test_a_round_subtotal_is_confirmed_by_the_grand_total(home, grand):
+    put(home, rows(("Ash", 110), ("Box", 230), ("Yksityiset", 340), ("Elm", 50), (grand, 390)))
+    assert list(read(home, "insurer")) == ["Ash", "Box", "Elm"]
 
 
 def test_a_registered_insurer_is_never_taken_for_a_total(home, tmp_path):
