@@ -73,8 +73,8 @@ class Locator:
         elif shape.tab and not shape.title:
             tables = []
         else:
-            # A sheet that the layout knows by its tab is no other table's, whatever its title says.
-            claimed = label_keys(each.tab for each in self.layout.tables if each.tab)
+            # A sheet that the layout knows by its name is no other table's, whatever its title says.
+            claimed = label_keys(each.sheet or each.tab for each in self.layout.tables) - {""}
             free = [sheet for sheet in self.sheets if label_key(sheet.name) not in claimed]
             tables = self._on_sheets([sheet for sheet in free if not sheet.hidden], shape, by_title=True)
             if shape.title and not tables:
@@ -101,6 +101,8 @@ class Locator:
             if phrases and not _is_titled(self._sentences_on(sheet), phrases):
                 continue
             own = _named_by_tab(shape, sheet)
+            if shape.sheets_are == "period" and not _is_period(own.period, shape.period_pattern):
+                continue
             grid = self._grid(sheet, shape.transposed)
             tables = list(filter(None, [study.unheaded_table(grid, own, listed)])) if listed else find_tables(grid, own)
             tables = [table for table in tables if _is_titled(table.titles, phrases)]
@@ -152,7 +154,11 @@ def title_period(title: str, pattern: str = "") -> str:
     """The period that ends a title, before any brackets."""
     words = re.sub(r"(\s*\([^)]*\))+\s*$", "", title).rstrip(". ").split()
     endings = [" ".join(words[start:]) for start in range(max(len(words) - 4, 0), len(words))]
-    return next((ending for ending in endings if PeriodReader([ending], pattern, is_strict=True).is_period(ending)), "")
+    return next((ending for ending in endings if _is_period(ending, pattern)), "")
+
+
+def _is_period(text: str, pattern: str) -> bool:
+    return PeriodReader([text], pattern, is_strict=True).is_period(text)
 
 
 def _date_by_titles(tables: list[Table], must_agree: bool) -> None:

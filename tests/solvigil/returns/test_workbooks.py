@@ -87,3 +87,17 @@ def test_a_sheet_for_each_insurer_takes_its_periods_from_a_list(home, tmp_path):
     put(home, content, "study.xlsx", layout="kenya-medical", periods=periods)
     last = standing_figures(home).iloc[-1].tolist()
     assert last == ["One", "2020Q3", "medical", "underwriting_profit", 8000, False, "study.xlsx!One!D2"]
+
+
+def test_sheets_may_differ_in_shape_and_be_named_for_their_period(home, tmp_path):
+    sheets = {
+        "2023Q3": [["Company", "Fire"], ["One", 4]],
+        "2023Q4": [["Company", "Fire"], ["One", 6]],
+        "Balance": [["Company", "One"], ["Funds", 9]],
+    }
+    (tmp_path / "own.toml").write_text(
+        'basis = "ytd"\n[[tables]]\nsheets_are = "period"\nitem = "net_profit"\n'
+        '[[tables]]\nsheet = "Balance"\nperiod = "2023Q4"\ntransposed = true\nitems = { equity = "Funds" }\n'
+    )
+    put(home, saved(sheets), "a.xlsx", layout=str(tmp_path / "own.toml"))
+    assert standing_figures(home)["source"].tolist() == ["a.xlsx!2023Q3!B2", "a.xlsx!2023Q4!B2", "a.xlsx!Balance!B2"]
