@@ -25,7 +25,8 @@
         'gross_written_premium', 'gross_direct_premium', 'inward_reinsurance_premium', 'ceded_premium',
         'net_written_premium', 'net_earned_premium', 'gross_claims_paid', 'net_claims_paid', 'gross_claims_incurred',
         'net_claims_incurred', 'net_commission', 'operating_expenses', 'underwriting_profit', 'investment_income',
-        'profit_before_tax', 'net_profit', 'prior_year_development'
+        'profit_before_tax', 'net_profit', 'prior_year_development', 'benefits', 'surrenders', 'other_fund_movements',
+        'booked_investment_income'
     ] -%}
         max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}
@@ -38,7 +39,8 @@
         'reinsurance_payables', 'total_payables', 'technical_provisions', 'gross_claims_provision',
         'net_claims_provision', 'reinsurers_share_of_provisions', 'available_capital', 'required_capital',
         'invested_assets', 'property', 'quoted_shares', 'unquoted_shares', 'government_bonds',
-        'related_party_investments', 'intangible_assets', 'other_receivables', 'other_assets'
+        'related_party_investments', 'intangible_assets', 'other_receivables', 'other_assets', 'opening_life_fund',
+        'life_fund'
     ] -%}
         max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}

@@ -31,6 +31,14 @@ computed as (
         is_annualised
     from {{ ref('capital') }}
     where solvency_ratio is not null
+),
+
+suitable as (
+    select computed.*
+    from computed
+    inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
+    inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
+    where definitions.is_for is null or (definitions.is_for = 'life') = businesses.is_life
 )
 
 -- Twelve months wherever they exist.
@@ -43,5 +51,5 @@ select
     arg_min(basis, is_annualised) as basis,
     arg_min(premium_item, is_annualised) as premium_item,
     bool_and(is_annualised) as is_annualised
-from computed
+from suitable
 group by all

@@ -1,9 +1,14 @@
 {{ config(materialized='view') }}
 
-with reported as (
-    select distinct ratios.ratio
+with businesses as (select * from {{ source('inputs', 'businesses') }}),
+
+reported as (
+    select distinct
+        businesses.sector,
+        ratios.ratio
     from {{ ref('ratios') }} as ratios
     inner join {{ every_ratio_definition() }} as definitions using (ratio)
+    inner join businesses using (insurer)
     where definitions.is_over_equity
 ),
 
@@ -21,7 +26,8 @@ ratios as (
         'period end' as basis,
         false as is_annualised
     from {{ ref('capital') }} as capital
-    cross join reported
+    inner join businesses using (insurer)
+    inner join reported using (sector)
     where capital.equity <= 0
 )
 

@@ -4,7 +4,7 @@ seeds:
     columns:
       - {name: is_flow, description: A flow covers a period. Any other item is a balance at the period's end.}
       - {name: is_core, description: No trading insurer leaves it at zero or unchanged.}
-      - {name: kind, description: "`premium`, `claims` or `asset`, for the checks that treat all of a kind alike."}
+      - {name: kind, description: "`premium`, `claims`, `asset` or `fund`, for the checks that treat all of a kind alike."}
       - {name: volume_rank, description: The lowest that a return has measures its volume of business.}
       - {name: capital_effect, description: "1 where more of it adds to capital, -1 where it takes away, for scenarios."}
   - name: shipped_scenarios
@@ -32,6 +32,7 @@ seeds:
       - {name: uses_triangles, description: It rests on the claims triangles where an insurer has them.}
       - {name: looks_back, description: It also uses the figures of a year ago.}
       - {name: paper_role, description: "`clustering`, `solvency_input` or `solvency_target`, if a paper uses it."}
+      - {name: is_for, description: "`life` or `non-life`, where it suits only that business."}
       - {name: peer_order, description: Its place among the ratios on which peer groups are formed.}
     config:
       column_types:

@@ -41,6 +41,7 @@ _STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason]]] = {
     "failed_tests": ("tests", Case.failed_tests),
     "impossible_figures": ("faulty_returns", Case.impossible_figures),
 }
+_TOPICS = {"capital_to_liabilities": "equity_to_assets"}
 
 
 def _held(case: Case) -> Reason:
@@ -81,7 +82,7 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
         yield "lacks", case.about_return(f"Cannot be scored on {row['lacks']}: its recent returns lack the figures")
     for signal in case.signals:
         if signal["points"] > 0:
-            yield signal["signal"], case.signal(signal)
+            yield _TOPICS.get(signal["signal"], signal["signal"]), case.signal(signal)
 
 
 def _reasons(case: Case) -> Iterator[Reason]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from solvigil.config.regimes import Regime
 from solvigil.config.watchlist import Watchlist
+from solvigil.returns.sectors import LIFE
 
 # Best first. A pillar takes the first signal that half of the market reports.
 RANKED_PILLARS = {
@@ -22,11 +23,23 @@ RANKED_PILLARS = {
     "expenses": ["operating_expense_ratio", "expense_ratio"],
     "reinsurance": ["receivables_to_assets", "receivables_to_equity", "reinsurers_share_to_equity"],
 }
+# A life insurer holds far more assets for each unit of capital, and no loss ratio describes it.
+LIFE_PILLARS = {
+    "earnings": ["return_on_equity", "change_in_equity"],
+    "liquidity": ["life_liquidity", "surrender_ratio", "current_ratio"],
+    "leverage": ["capital_to_liabilities"],
+    "shrinkage": ["net_cash_flow_ratio", "premium_fall"],
+}
 # Most insurers have nothing to show on these, so a position would mean little. They go in a straight line.
 STRAIGHT_PILLARS = {"forecast": ["breach_probability"], "conduct": ["missed_returns", "faulty_returns"]}
 PILLARS = RANKED_PILLARS | STRAIGHT_PILLARS
 
 OVER_EQUITY = ["return_on_equity", "net_premium_to_equity", "receivables_to_equity", "reinsurers_share_to_equity"]
+_RATIOS = {
+    "capital_cover": "solvency_ratio",
+    "premium_fall": "premium_growth",
+    "life_liquidity": "liquid_assets_to_provisions",
+}
 
 REPORTED_SHARE = 0.5
 CAPITAL_REPORTED_SHARE = 0.25  # capital matters too much to go unasked because many omit it
@@ -34,7 +47,7 @@ CAPITAL_REPORTED_SHARE = 0.25  # capital matters too much to go unasked because 
 
 def ratio_of(signal: str) -> str:
     """The ratio that a signal is read from."""
-    return {"capital_cover": "solvency_ratio", "premium_fall": "premium_growth"}.get(signal, signal)
+    return _RATIOS.get(signal, signal)
 
 
 def by_market(rows: pd.DataFrame, values: pd.Series) -> Any:
@@ -96,14 +109,12 @@ def _straight(rows: pd.DataFrame, signal: str, scale: list[float]) -> pd.DataFra
     return pd.DataFrame({"value": value, "points": points, "is_alarming": points >= 100}).dropna(subset="value")
 
 
-def signals(rows: pd.DataFrame, panel: pd.DataFrame, regime: Regime, settings: Watchlist) -> pd.DataFrame:
-    """A row for each signal in use for each of `rows`, under that row's index. One that is missing has no points.
-
-    `rows` is the standing of active insurers, in order of quarter.
-    """
+def _ranked_signals(
+    rows: pd.DataFrame, pillars: dict[str, list[str]], panel: pd.DataFrame, regime: Regime, settings: Watchlist
+) -> list[pd.DataFrame]:
     is_filing = rows["last_return"].notna() & ~rows["is_silent"]
     parts = []
-    for pillar, names in RANKED_PILLARS.items():
+    for pillar, names in pillars.items():
         needed = CAPITAL_REPORTED_SHARE if pillar == "capital" else REPORTED_SHARE
         is_open = pd.Series(True, rows.index)
         for signal in names:
@@ -117,6 +128,18 @@ def signals(rows: pd.DataFrame, panel: pd.DataFrame, regime: Regime, settings: W
             is_open &= ~is_used
             if not is_open.any():
                 break
+    return parts
+
+
+def signals(rows: pd.DataFrame, panel: pd.DataFrame, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    """A row for each signal in use for each of `rows`, under that row's index. One that is missing has no points.
+
+    `rows` is the standing of active insurers, in order of quarter.
+    """
+    parts = []
+    for is_life, own in rows.groupby(rows["sector"] == LIFE):
+        pillars = RANKED_PILLARS | LIFE_PILLARS if is_life else RANKED_PILLARS
+        parts += _ranked_signals(own, pillars, panel, regime, settings)
     for pillar, names in STRAIGHT_PILLARS.items():
         parts += [_straight(rows, name, settings.scales[name]).assign(pillar=pillar, signal=name) for name in names]
     return pd.concat(parts)

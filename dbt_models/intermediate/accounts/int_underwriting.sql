@@ -72,6 +72,8 @@ select
     net_written_premium,
     net_claims_paid,
     net_claims_incurred,
+    coalesce(benefits, net_claims_paid, net_claims_incurred) as benefits,
+    surrenders,
     investment_income,
     case
         when not reports_expenses then premium - net_claims_incurred - underwriting_profit

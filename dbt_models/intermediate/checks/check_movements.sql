@@ -27,7 +27,7 @@ judged as (
         *,
         case
             when
-                runs_on and item in ('gross_written_premium', 'gross_claims_paid', 'net_claims_paid')
+                runs_on and item in ('gross_written_premium', 'gross_claims_paid', 'net_claims_paid', 'benefits')
                 and value < previous - 0.001 * abs(previous)
                 then 'year_to_date_falls'
             when

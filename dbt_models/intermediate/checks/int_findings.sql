@@ -14,6 +14,8 @@ with findings as (
     union all by name
     select * from {{ ref('check_triangles') }}
     union all by name
+    select * from {{ ref('check_life') }}
+    union all by name
     select * from {{ ref('check_filing') }}
     union all by name
     select * from {{ ref('check_error_cells') }}

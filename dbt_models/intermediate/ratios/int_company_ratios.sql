@@ -55,6 +55,8 @@ ratios as (
         {{ percent('other_receivables', 'equity') }} as other_receivables_to_equity,
         {{ percent('other_assets', 'equity') }} as other_assets_to_equity,
         {{ percent('coalesce(equity, total_assets - total_liabilities)', 'total_assets') }} as equity_to_assets,
+        {{ percent('equity', 'coalesce(total_liabilities, total_assets - equity)') }} as capital_to_liabilities,
+        {{ percent('life_fund', 'opening_life_fund') }} - 100 as fund_growth,
         {{ percent('liquid_assets', 'technical_provisions') }} as liquid_assets_to_provisions
     from statements
     left join year_ago using (insurer, quarter)

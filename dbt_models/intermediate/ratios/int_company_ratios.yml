@@ -59,6 +59,8 @@ unit_tests:
             investment_income: 48
             profit_before_tax: 110
             net_profit: 80
+            opening_life_fund: 1000
+            life_fund: 1120
     expect:
       rows:
         - {ratio: liquid_assets_to_assets, raw_value: 50}  # 1000 / 2000
@@ -95,3 +97,5 @@ unit_tests:
         - {ratio: other_assets_to_equity, raw_value: 35}  # 140 / 400
         - {ratio: equity_to_assets, raw_value: 20}  # 400 / 2000
         - {ratio: liquid_assets_to_provisions, raw_value: 80}  # 1000 / 1250
+        - {ratio: capital_to_liabilities, raw_value: 25}  # 400 / 1600
+        - {ratio: fund_growth, raw_value: 12}  # 1120 / 1000 - 1

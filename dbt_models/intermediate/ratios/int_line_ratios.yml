@@ -33,3 +33,19 @@ unit_tests:
         - {quarter: 7, ratio: premium_growth, raw_value: 20}  # 1200 / 1000 - 1
         - {quarter: 7, ratio: change_in_net_premium, raw_value: 25}  # 900 / 720 - 1
         - {quarter: 7, ratio: two_year_operating_ratio, raw_value: 87}  # (700 + 605) / (800 + 700)
+  - name: each_life_ratio_by_hand
+    model: int_line_ratios
+    given:
+      - input: ref('int_underwriting')
+        rows:
+          - {insurer: A, quarter: 3, premium: 800, benefits: 600, surrenders: 120, expenses: 240}
+      - input: ref('int_market_shares')
+        rows: []
+      - input: source('inputs', 'run')
+        rows: []
+    expect:
+      rows:
+        - {ratio: benefit_ratio, raw_value: 75}  # 600 / 800
+        - {ratio: surrender_ratio, raw_value: 15}  # 120 / 800
+        - {ratio: expense_ratio, raw_value: 30}  # 240 / 800
+        - {ratio: net_cash_flow_ratio, raw_value: -5}  # (800 - 600 - 240) / 800

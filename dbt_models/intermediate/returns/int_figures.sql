@@ -5,6 +5,7 @@ with figures as (
         items.is_flow,
         items.is_core,
         items.kind,
+        items.is_flow or items.kind is not distinct from 'fund' as is_in_revenue_account,
         (figures.quarter - coalesce(register.year_end_quarter, 3) + 3) % 4 + 1 as year_quarter
     from {{ ref('int_decided_figures') }} as figures
     inner join {{ ref('items') }} as items using (item)
@@ -18,7 +19,7 @@ statements as (
         filer,
         quarter,
         line,
-        is_flow,
+        is_in_revenue_account,
         bool_and(filed_value = 0 and decision is null) as is_all_zero,
         count(*) as items
     from figures
@@ -28,7 +29,8 @@ statements as (
 filed as (
     select
         *,
-        is_all_zero and (is_flow or items > 1 or bool_and(is_all_zero) over (partition by filer, quarter)) as is_empty
+        is_all_zero and (is_in_revenue_account or items > 1 or bool_and(is_all_zero) over (partition by filer, quarter))
+            as is_empty
     from statements
 )
 
@@ -41,4 +43,4 @@ select
         else 1
     end as quarters_covered
 from figures
-inner join filed using (filer, quarter, line, is_flow)
+inner join filed using (filer, quarter, line, is_in_revenue_account)
