@@ -20,6 +20,8 @@ shocks as (
 insurers as (
     select
         standing.insurer,
+        businesses.sector,
+        businesses.is_life,
         standing.under_minimum or standing.no_equity as is_short,
         standing.shortfall as shortfall_now,
         capital.quarter,
@@ -29,6 +31,7 @@ insurers as (
         capital.surplus
     from {{ ref('standing') }} as standing
     inner join run on standing.quarter = run.as_of
+    inner join {{ source('inputs', 'businesses') }} as businesses on standing.insurer = businesses.insurer
     left join {{ ref('capital') }} as capital
         on
             standing.insurer = capital.insurer and standing.capital_quarter = capital.quarter
@@ -64,7 +67,7 @@ effects as (
         -items.capital_effect * shocks.change / 100 as loss_rate,
         loss_rate * exposures.exposure as loss
     from insurers
-    cross join shocks
+    inner join shocks on shocks.is_for_life or not insurers.is_life
     inner join {{ ref('items') }} as items on shocks.item = items.item
     left join exposures on insurers.insurer = exposures.insurer and shocks.item = exposures.item
 ),
@@ -101,6 +104,7 @@ stressed as (
 
 select
     insurer,
+    sector,
     scenario,
     solvency_ratio,
     {{ percent('available_capital - loss', 'required_capital') }} as stressed_ratio,

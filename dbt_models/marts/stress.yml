@@ -10,6 +10,7 @@ models:
       contract: {enforced: true}
     columns:
       - {name: insurer, data_type: varchar}
+      - {name: sector, data_type: varchar}
       - {name: scenario, data_type: varchar}
       - {name: solvency_ratio, data_type: double}
       - {name: stressed_ratio, data_type: double, description: Empty where anything that it needs is unreported.}
@@ -52,6 +53,13 @@ unit_tests:
           item,capital_effect
           property,1
           net_claims_incurred,-1
+      - input: source('inputs', 'businesses')
+        format: sql
+        rows: |
+          select
+              unnest(['Exposed', 'Light', 'Silent on claims', 'Out of date', 'Short', 'Overtaken', 'Exited']) as insurer,
+              'general' as sector,
+              false as is_life
       - input: ref('standing')
         format: csv
         rows: |

@@ -17,6 +17,7 @@ results as (
 
 -- Sums go in order of name, so that they do not depend on the order of rows.
 select
+    sector,
     scenario,
     min(shocks) as shocks,
     count(*)::int as insurers,
@@ -31,4 +32,4 @@ select
     end as premium_share,
     sum(known_shortfall order by insurer) as shortfall
 from results
-group by scenario
+group by sector, scenario

@@ -1,7 +1,7 @@
 models:
   - name: stress_summary
     description: >
-      For each scenario, the insurers under the minimum, their share of premium and the capital that they need.
+      For each sector and scenario, the insurers under the minimum, their share of premium and the capital that they need.
       Where any outcome is unknown, these are the least that they can be.
 
 unit_tests:

@@ -15,7 +15,7 @@ def kenya(loaded):
 
 
 def test_the_new_breaches_among_kenyas_general_insurers(kenya):
-    falling = marts(kenya)("stress").query("outcome == 'falls short'")
+    falling = marts(kenya)("stress").query("outcome == 'falls short' and sector == 'general'")
     for scenario, expected in NEW_BREACHES.items():
         rows = falling[falling["scenario"] == scenario]
         found = sorted(zip(rows["insurer"].str.split().str[0], rows["stressed_ratio"].round(1), strict=True))

@@ -93,3 +93,13 @@ def test_a_bad_scenario_is_refused_with_its_row(tmp_path, rows, message):
     (tmp_path / "scenarios.csv").write_text(HEADER + rows)
     with pytest.raises(UserError, match=f"scenarios.csv, {message}"):
         read_scenarios(tmp_path / "scenarios.csv")
+
+
+def test_life_business_is_summed_apart_and_gets_no_claims_shock(home):
+    general, life = returns("Both", [110] * 8), returns("Both", [120] * 8)
+    table = pd.concat([general.assign(sector="general"), life.assign(sector="life")])
+    put(home, table.assign(property=table["required_capital"]), basis="period")
+    summary = marts(home)("stress_summary").set_index(["scenario", "sector"])
+    assert summary.loc["claims_up_15"].index.tolist() == ["general"]
+    assert summary.loc["property_down_30", "premium_share"].round(6).to_dict() == {"general": 100, "life": 100}
+    assert "claims" not in summary.at[("combined", "life"), "shocks"]
