@@ -150,13 +150,13 @@ class Register:
         rows = self._rows.get(name, {})
         return rows.get("", Entry(name)).overlaid(rows.get(sector, Entry(name)))
 
-    def _sectors(self, name: str) -> list[str]:
+    def sectors(self, name: str) -> list[str]:
         return sorted(filter(None, self._rows.get(name, {})))
 
     @cached_property
     def entries(self) -> list[Entry]:
         """One for each sector stated of an insurer, or else one with none."""
-        return [self._entry(name, sector) for name in sorted(self._rows) for sector in self._sectors(name) or [""]]
+        return [self._entry(name, sector) for name in sorted(self._rows) for sector in self.sectors(name) or [""]]
 
     def name(self, spelling: str) -> str | None:
         key = name_key(spelling)
@@ -164,7 +164,7 @@ class Register:
 
     def sector(self, name: str) -> str:
         """That of figures whose file states none: the insurer's only one here, or else general."""
-        stated = self._sectors(name)
+        stated = self.sectors(name)
         return stated[0] if len(stated) == 1 else sectors.GENERAL
 
     def entry(self, business: str) -> Entry | None:

@@ -2,10 +2,11 @@
 
 from solvigil.home.database import Connection
 from solvigil.home.folder import Home
-from solvigil.returns import figures
+from solvigil.returns import figures, sectors
 from solvigil.returns.examine import Examined
 from solvigil.returns.figures import KEY, PERIOD
 from solvigil.returns.ledger import Load
+from solvigil.returns.options import Question
 from solvigil.returns.receipt import CHANGES_SHOWN
 from solvigil.returns.register import Register
 from solvigil.returns.wording import some
@@ -35,6 +36,7 @@ def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examine
                 is distinct from any_value((value, is_nil, basis)) filter (load = 0) as differs
         from versions group by all
     """)
+    _ask_about_moves(connection, receipt.load, register)
     receipt.changed, differing = connection.execute(
         "select count(*) filter (old_value != new_value), count(new_value) filter (differs) from compared"
     ).fetchall()[0]
@@ -45,6 +47,28 @@ def compare(home: Home, new: Examined, stored: list[Load], pending: list[Examine
         """).fetchall()
     receipt.notes += _left_standing(connection, stored)
     return bool(differing)
+
+
+def _ask_about_moves(connection: Connection, load: Load, register: Register) -> None:
+    """A return that is given again under another sector would stand twice, as two businesses of a composite."""
+    moves = connection.execute(f"""
+        with named as (select *, {sectors.NAME} as name from compared)
+        select old.insurer, new.insurer, max(old.load)
+        from named as old join named as new using (name, quarter, line, item)
+        where old.new_value is null and new.old_value is null and old.insurer != new.insurer
+        group by old.insurer, new.insurer
+        having avg((old.old_value = new.new_value)::int) filter (old.old_value != 0) > 0.8
+        order by all
+    """).fetchall()
+    for old, new, number in moves:
+        (name, before), (_, now) = sectors.split(old), sectors.split(new)
+        if not {before, now} <= set(register.sectors(name)):
+            raise Question(
+                f"{load.file} gives {name}'s figures as {now} business, and load {number} has them as {before}. To "
+                f"move them, load it with --replace {number}. If it writes both, give the register a row for each.",
+                option="replace",
+                choices=[number],
+            )
 
 
 def _left_standing(connection: Connection, stored: list[Load]) -> list[str]:

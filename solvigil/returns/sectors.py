@@ -18,7 +18,8 @@ _SECTOR = _SPACE + r"\(([^)]*)\)"
 _SYNONYMS = {label_key(label): sector for sector, labels in WORDS["sectors"].items() for label in labels}
 _LABEL_COLUMNS = ["insurer", "filed_as", "current_name", "suggested_insurer", "nearest_peers"]
 
-IS_GENERAL = f"not contains(insurer, '{_SPACE}')"  # as SQL
+# Of the column `insurer`, in SQL.
+NAME, IS_GENERAL = f"split_part(insurer, '{_SPACE}', 1)", f"not contains(insurer, '{_SPACE}')"
 
 
 def sector_key(written: Any) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from solvigil.returns.sectors import split_frame
 from tests.helpers import cli, exported, grouped, marts, ranked, standing_figures
 
 
@@ -80,8 +81,9 @@ def test_the_studys_known_faults_and_values(study):
 
 def test_the_regulators_workbooks(loaded):
     home = loaded("kenya-ira/*.xlsx")
-    table = standing_figures(home).assign(value=lambda rows: rows["value"] / 1000)
-    values = table.set_index(["insurer", "line", "item", "period"])["value"]["AAR INSURANCE KENYA"]
+    table = split_frame(standing_figures(home)).query("sector == 'general'")
+    table = table.assign(value=table["value"] / 1000)
+    values = table.set_index(["insurer", "line", "item", "period"]).sort_index()["value"]["AAR INSURANCE KENYA"]
     assert values["medical", "gross_written_premium"].tolist() == pytest.approx([3_219_842.45, 12_538_971.23], abs=0.01)
     assert values["medical", "underwriting_profit"].tolist() == pytest.approx([-35_277.94, -75_975.11], abs=0.01)
     assert values["total", "total_assets"].tolist() == pytest.approx([8_122_209.32, 8_320_706.07], abs=0.01)
