@@ -4,12 +4,14 @@ What the models call an insurer is a business: a name in one sector. General bus
 other as "NAME (life)" with a no-break space, which `tidy` leaves in no name. Readers get the two parts as two columns.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from solvigil.config.words import WORDS
+
+if TYPE_CHECKING:  # `export` starts without it
+    import pandas as pd
 from solvigil.returns.items import label_key
 
 GENERAL, LIFE = "general", "life"
@@ -43,7 +45,7 @@ def split(business: str, default: str = GENERAL) -> tuple[str, str]:
     return name, sector[1:-1] or default
 
 
-def split_frame(table: pd.DataFrame) -> pd.DataFrame:
+def split_frame(table: "pd.DataFrame") -> "pd.DataFrame":
     """With plain names, and `sector` beside `insurer`."""
     if "insurer" not in table:
         return table

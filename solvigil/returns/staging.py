@@ -74,9 +74,14 @@ def summarise(connection: Connection, load: Load) -> None:
     )
     # Hashed twice, since sums of a single hash would not change if two insurers swapped figures.
     sums = connection.execute(f"""
-        select quarter, line, count(*), bit_xor(hash(hash(filed_as, item, value, is_nil {is_year and ", is_year"}))),
-            bit_xor(hash(hash(filed_as, item, source))), bool_and(regexp_full_match(item, '{TRIANGLE_ITEM}'))
-        from figures group by all order by all
+        with items as (
+            select quarter, line, item, count(*) as figures, bit_xor(hash(hash(filed_as, item, source))) as cells,
+                bit_xor(hash(hash(filed_as, item, value, is_nil {is_year and ", is_year"}))) as amounts
+            from figures group by all
+        )
+        select quarter, line, sum(figures), bit_xor(amounts), bit_xor(cells),
+            bool_and(regexp_full_match(item, '{TRIANGLE_ITEM}'))
+        from items group by all order by all
     """).fetchall()
     beside = connection.execute("""
         select quarter, list(row order by row) from (

@@ -35,7 +35,8 @@ class Coded:
         return Coded(changed.codes[self.codes], changed.labels)
 
     def where(self, test: Callable[[Any], Any]) -> np.ndarray:
-        return np.array([bool(test(label)) for label in self.labels], bool)[self.codes]
+        passes = np.array([bool(test(label)) for label in self.labels], bool)
+        return passes[self.codes] if passes.any() else np.zeros(len(self.codes), bool)
 
     def take(self, positions: np.ndarray) -> "Coded":
         """Labels that no row has any longer are dropped."""

@@ -73,8 +73,9 @@ class Locator:
         elif shape.tab and not shape.title:
             tables = []
         else:
-            # A sheet that the layout knows by its name is no other table's, whatever its title says.
-            claimed = label_keys(each.sheet or each.tab for each in self.layout.tables) - {""}
+            # A sheet that the layout knows by its name holds no other table, unless a title finds one beside it.
+            names = [each.tab or ("" if shape.title else each.sheet) for each in self.layout.tables]
+            claimed = label_keys(names) - {""}
             free = [sheet for sheet in self.sheets if label_key(sheet.name) not in claimed]
             tables = self._on_sheets([sheet for sheet in free if not sheet.hidden], shape, by_title=True)
             if shape.title and not tables:

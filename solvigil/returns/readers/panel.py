@@ -63,7 +63,8 @@ class Panel:
         return [_amounts(self.body, term) for term in terms.values()]
 
     def holds(self, term: Term) -> np.ndarray:
-        return np.where(term.positions == ABSENT, Holds.NOTHING, self.body.numbers[term.column].holds[term.positions])
+        holds = self.body.numbers[term.column].holds
+        return np.where(term.positions == ABSENT, Holds.NOTHING, holds[term.positions]) if self.body.is_long else holds
 
 
 def read_panel(body: Body, scale: Scale) -> Panel:

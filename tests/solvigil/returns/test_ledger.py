@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from solvigil import UserError
@@ -73,3 +76,11 @@ def test_real_returns_stay_out_of_a_simulated_home(home):
     put(home, FIRST, simulated=True)
     with pytest.raises(UserError, match="Simulated and real"):
         put(home, "insurer,period,equity\nC,2022,3\n")
+
+
+# Arrow imports pandas when it first meets a Python value, so `load` cannot do without it.
+@pytest.mark.parametrize(("command", "spared"), [("load", []), ("export", ["pandas", "pyarrow"])])
+def test_the_quick_commands_start_without_the_heavy_libraries(command, spared):
+    script = f"import sys, solvigil_app.cli.{command}; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {*spared, "dagster", "sklearn"}.isdisjoint(modules)

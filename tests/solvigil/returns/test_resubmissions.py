@@ -86,8 +86,11 @@ def test_two_currencies_are_asked_about(home):
 
 
 def test_a_stated_basis_is_never_overruled(home):
+    quarters = "".join(f"Ash,2023Q{number},{number}\n" for number in (1, 2, 3))
+    put(home, "insurer,period,net_profit\n" + quarters, "early.csv", basis="period")
     receipt = put(home, "insurer,period,net_profit\nAsh,2022Q4,3\nAsh,2023Q4,4\n", basis="period")
     assert receipt.load.basis == "period" and "look like whole years" in str(receipt)
+    assert marts(home)("flows")["twelve_months"].iloc[-1] == 1 + 2 + 3 + 4
 
 
 def spoil(path, how):
