@@ -35,7 +35,9 @@ select
         when exit is not null then 'exited'
         when history.is_silent then 'silent'
         when records.has_missed or history.returns_overdue > 0 then 'intermittent'
-        when records.first_listed >= min(records.first_listed) over (partition by history.sector) + history.quarters_apart
+        when
+            records.first_listed - min(records.first_listed) over (partition by history.sector)
+            >= history.quarters_apart
             then 'entered'
         else 'continuous'
     end as filing_pattern,

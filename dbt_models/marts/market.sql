@@ -96,5 +96,6 @@ select
 from filings
 inner join {{ source('inputs', 'calendar') }} as calendar on filings.quarter = calendar.quarter
 cross join run
-left join totals on filings.quarter = totals.quarter and filings.sector = totals.sector and totals.writers >= filings.filers / 3
+left join totals
+    on filings.quarter = totals.quarter and filings.sector = totals.sector and totals.writers >= filings.filers / 3
 where run.method = 'supervisory' or calendar.is_full

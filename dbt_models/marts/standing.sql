@@ -81,7 +81,9 @@ other_breaches as (
     from judged as own
     inner join judged as other using (name, quarter)
     where own.sector != other.sector and other.is_active and other.breach_quarter is not null
-    qualify row_number() over (partition by own.insurer, own.quarter order by other.no_equity desc, other.sector asc) = 1
+    qualify row_number() over (
+        partition by own.insurer, own.quarter order by other.no_equity desc, other.sector asc
+    ) = 1
 )
 
 select

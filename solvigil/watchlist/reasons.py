@@ -82,7 +82,8 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
         yield "lacks", case.about_return(f"Cannot be scored on {row['lacks']}: its recent returns lack the figures")
     for signal in case.signals:
         if signal["points"] > 0:
-            yield _TOPICS.get(signal["signal"], signal["signal"]), case.signal(signal)
+            name: str = signal["signal"]
+            yield _TOPICS.get(name, name), case.signal(signal)
 
 
 def _reasons(case: Case) -> Iterator[Reason]:

@@ -22,7 +22,9 @@ latest as (
     from statements
     group by insurer, sector, quarter
     having has_gross or has_net
-    qualify quarter = max(quarter) over (partition by insurer) and quarter >= max(quarter) over (partition by sector) - 4
+    qualify
+        quarter = max(quarter) over (partition by insurer)
+        and quarter >= max(quarter) over (partition by sector) - 4
 ),
 
 market as (

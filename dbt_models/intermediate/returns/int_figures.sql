@@ -5,7 +5,7 @@ with figures as (
         items.is_flow,
         items.is_core,
         items.kind,
-        items.is_flow or items.kind is not distinct from 'fund' as is_in_revenue_account,
+        items.is_flow or coalesce(items.kind = 'fund', false) as is_in_revenue_account,
         (figures.quarter - coalesce(register.year_end_quarter, 3) + 3) % 4 + 1 as year_quarter
     from {{ ref('int_decided_figures') }} as figures
     inner join {{ ref('items') }} as items using (item)
