@@ -20,7 +20,7 @@ _SKIPS = {
 def remarks(outcomes: Mapping[str, Outcome]) -> list[str]:
     said = []
     for stage, (words, _) in _SKIPS.items():
-        if words and outcomes[stage].skipped:
+        if words and stage in outcomes and outcomes[stage].skipped:
             said.append(f"{words}: {outcomes[stage].skipped}.")
     return said + [remark for outcome in outcomes.values() for remark in outcome.remarks]
 
