@@ -1,6 +1,7 @@
 """The watchlist, the pack, and their publication."""
 
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import pandas as pd
@@ -8,13 +9,19 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised, published, skippable
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil.letters import write_letters
 from solvigil.publication import contents, editions
 from solvigil.report.contents import PackContents
 from solvigil.report.pack import pack
-from solvigil.report.workbook import workbook
+from solvigil.report.sheets import workbook
 from solvigil.stages import watchlist as stage
 from solvigil.stages.outcome import Outcome
+from solvigil.watchlist.citations import cited_figures
 from solvigil.watchlist.evidence import Evidence
+
+# The warehouse's tables and the stages that the pack draws on.
+REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress"]
+REPORTED += ["fusion", "peer_groups", "selection", "forecasts", "failure_probabilities", "watchlist", "citations"]
 
 
 @dg.asset(group_name="committee", deps=["figures"], kinds={"duckdb"}, partitions_def=QUARTERS)
@@ -44,49 +51,40 @@ def watchlist(
     return materialised(outcome, solvigil.plan)
 
 
-@dg.asset(group_name="committee", kinds={"plotly", "excel"}, partitions_def=QUARTERS)
-def report(
-    solvigil: dg.ResourceParam[Session],
-    panel: pd.DataFrame,
-    filing_status: pd.DataFrame,
-    filings: pd.DataFrame,
-    latest_ratios: pd.DataFrame,
-    queries: pd.DataFrame,
-    market: pd.DataFrame,
-    fusion: Outcome,
-    peer_groups: Outcome,
-    selection: Outcome,
-    forecasts: Outcome,
-    failure_probabilities: Outcome,
-    watchlist: Outcome,
-) -> dg.MaterializeResult:
+@dg.asset(group_name="committee", kinds={"duckdb"}, partitions_def=QUARTERS)
+@skippable
+def citations(solvigil: dg.ResourceParam[Session], watchlist: Outcome, int_figures: Path) -> dg.MaterializeResult:
+    """The filed figures behind each reason, with their cells."""
+    return materialised(Outcome(tables={"citations": cited_figures(watchlist.need(), int_figures)}), solvigil.plan)
+
+
+@dg.asset(
+    group_name="committee",
+    kinds={"plotly", "excel"},
+    partitions_def=QUARTERS,
+    ins={name: dg.AssetIn() for name in REPORTED},
+)
+def report(solvigil: dg.ResourceParam[Session], **upstreams: Any) -> dg.MaterializeResult:
     """The committee pack and its workbook."""
-    tables = {
-        "panel": panel,
-        "filing_status": filing_status,
-        "filings": filings,
-        "latest_ratios": latest_ratios,
-        "queries": queries,
-        "market": market,
-    }
-    outcomes = {
-        "fusion": fusion,
-        "peer_groups": peer_groups,
-        "selection": selection,
-        "forecasts": forecasts,
-        "failure_probabilities": failure_probabilities,
-        "watchlist": watchlist,
-    }
-    pack_contents = PackContents(solvigil.plan, tables, outcomes, contents.remarks(outcomes))
-    return materialised(
-        Outcome({"report.html": pack(pack_contents), "report.xlsx": workbook(pack_contents)}), solvigil.plan
-    )
+    outcomes = {name: each for name, each in upstreams.items() if isinstance(each, Outcome)}
+    shown = PackContents(solvigil.plan, upstreams, contents.remarks(outcomes))
+    return materialised(Outcome({"report.html": pack(shown), "report.xlsx": workbook(shown)}), solvigil.plan)
+
+
+@dg.asset(group_name="committee", partitions_def=QUARTERS)
+def letters(
+    solvigil: dg.ResourceParam[Session], standing: pd.DataFrame, panel: pd.DataFrame, queries: pd.DataFrame
+) -> dg.MaterializeResult:
+    """A Word letter to each insurer that has something to answer."""
+    written = write_letters(standing, panel, queries, solvigil.plan)
+    return materialised(Outcome(written, notes={"letters": len(written)}), solvigil.plan)
 
 
 @dg.asset(group_name="committee", kinds={"parquet"}, partitions_def=QUARTERS)
 def publication(
     solvigil: dg.ResourceParam[Session],
     report: Outcome,
+    letters: Outcome,
     ratios: Path,
     queries: Path,
     flows: Path,
@@ -99,6 +97,7 @@ def publication(
     forecasts: Outcome,
     failure_probabilities: Outcome,
     watchlist: Outcome,
+    citations: Outcome,
 ) -> dg.MaterializeResult:
     """The quarter as readers see it. Everything appears at once, when its manifest is swapped."""
     plan = solvigil.plan
@@ -110,8 +109,9 @@ def publication(
         "forecasts": forecasts,
         "failure_probabilities": failure_probabilities,
         "watchlist": watchlist,
+        "citations": citations,
     }
-    edition = contents.edition(plan, outcomes, report.work, marts)
+    edition = contents.edition(plan, outcomes, report.work | letters.work, marts)
     result = editions.publish(edition, plan, solvigil.scratch, solvigil.run.run_id)
     if result and not forecasts.skipped:
         solvigil.tracker(plan).register_champion(forecasts.notes["champion_run"])

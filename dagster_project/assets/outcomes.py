@@ -51,7 +51,7 @@ def published(result: Result | None, plan: Plan) -> dg.MaterializeResult:
 
 
 def _text(cell: Any) -> str:
-    if pd.isna(cell):
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""
     if isinstance(cell, float):
         return f"{cell:,.0f}" if abs(cell) >= 1e5 else f"{cell:.5g}"

@@ -122,7 +122,8 @@ traced as (
     select
         needs.insurer,
         needs.ratio,
-        string_agg(cells.source, '; ' order by needs.item asc, cells.quarter desc, cells.source asc) as source
+        string_agg(cells.source, '; ' order by needs.item asc, cells.quarter desc, cells.source asc) as source,
+        list_sort(list(distinct cells.quarter)) as source_quarters
     from needs
     inner join cells using (insurer, item)
     where
@@ -162,7 +163,11 @@ select
     ratios.fails_test,
     results.most_fail_test,
     nullif(concat_ws('; ', case when definitions.uses_triangles then development.source end, traced.source), '')
-        as source
+        as source,
+    list_concat(
+        traced.source_quarters,
+        case when definitions.uses_triangles then [ratios.quarter - 8, ratios.quarter - 4, ratios.quarter] end
+    ) as source_quarters
 from ratios
 inner join {{ every_ratio_definition() }} as definitions using (ratio)
 left join {{ ref('reserve_development') }} as development using (insurer, quarter)

@@ -22,3 +22,4 @@ models:
       - {name: fails_test, data_type: boolean}
       - {name: most_fail_test, data_type: boolean}
       - {name: source, data_type: varchar}
+      - {name: source_quarters, data_type: "integer[]"}

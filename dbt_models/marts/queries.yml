@@ -23,3 +23,9 @@ models:
       - {name: reason, data_type: varchar}
       - {name: current_name, data_type: varchar}
       - {name: suggested_insurer, data_type: varchar, description: The likely successor or the name that this one resembles.}
+      - name: materiality
+        data_type: double
+        description: The amount at issue, in percent of the largest figure in the same return.
+      - {name: is_for_insurer, data_type: boolean}
+      - {name: is_missing_return, data_type: boolean}
+      - {name: stands_until_answered, data_type: boolean}

@@ -16,6 +16,10 @@ seeds:
         change: double
   - name: rules
     description: Every data check, with its severity and whether it takes the figure out of supervisory results.
+    columns:
+      - {name: is_for_insurer, description: "It goes into letters, so its message says nothing of other insurers."}
+      - {name: is_missing_return, description: A letter asks for it ahead of any figure.}
+      - {name: stands_until_answered, description: It stays open however old its return is.}
   - name: ratio_definitions
     description: Every ratio, in percent.
     columns:

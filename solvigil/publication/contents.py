@@ -13,7 +13,7 @@ _SKIPS = {
     "selection": ("Boruta was skipped", ["selection"]),
     "forecasts": ("Solvency models were skipped", ["forecasts", "forecast_inputs", "scores"]),
     "failure_probabilities": ("Failure probabilities are empty", ["failure_selection", "failure_models"]),
-    "watchlist": ("", ["watchlist", "reasons", "signals"]),
+    "watchlist": ("", ["watchlist", "reasons", "citations", "signals", "overrides", "actions", "exposures"]),
 }
 
 

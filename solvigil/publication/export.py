@@ -35,8 +35,9 @@ QUARTERLY = [
     "forecast_inputs",
     "scores",
 ]
-QUARTERLY += ["watchlist", "reasons", "signals", "failure_selection", "failure_models"]
 QUARTERLY += ["stress", "stress_summary"]
+QUARTERLY += ["failure_selection", "failure_models"]
+QUARTERLY += ["watchlist", "reasons", "citations", "signals", "overrides", "actions", "exposures"]
 BACKTESTED = ["backtest", "backtest_scores", "calibration", "lead_times", "warning_scores"]
 BACKTESTED += ["failure_backtest", "failure_scores", "failure_capture", "failure_rates", "failure_calibration"]
 TABLES = [*FILED, "register", *QUARTERLY, *BACKTESTED]
@@ -73,11 +74,14 @@ def _query(
                 e.exited and quarters.label(e.exited),
                 e.year_end,
                 e.sector or None,
+                e.condition,
+                e.condition_from and quarters.label(e.condition_from),
             )
             for e in register.entries
         ]
         columns = "insurer text, kind text, continues_as text, from text, aliases text, exited text, year_end int"
         columns += ", sector text"
+        columns += ", condition text, condition_from text"
         database.insert(connection, "register", columns, rows)
         return "from register", simulated
     if table in FILED:

@@ -1,86 +1,105 @@
-"""The tables from which both the pack and the workbook are made."""
+"""The tables from which the pack and the workbook are made, and each insurer's rows in them."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
-from solvigil.config import quarters
 from solvigil.plan import Plan
+from solvigil.report.names import Key, Row, key, key_columns
+from solvigil.report.page import records
+from solvigil.report.queries import open_queries
+from solvigil.returns.decisions import STATUSES
+from solvigil.returns.sectors import split_frame
 from solvigil.stages.outcome import Outcome
 from solvigil.watchlist.wording import count
 
-# Queries for the analyst and not for the insurer. They may name other insurers.
-HOUSEKEEPING = ["similar_name", "possible_successor", "filed_after_exit", "unmatched_decision"]
-_STANDING = ["stopped_filing", "never_filed", *HOUSEKEEPING]
+
+def by_sector(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each sector's rows. The name is empty where there is only one."""
+    if table["sector"].nunique() > 1:
+        yield from table.groupby("sector")
+    else:
+        yield "", table
 
 
-@dataclass
 class PackContents:
-    plan: Plan
-    tables: dict[str, pd.DataFrame]  # from the warehouse
-    outputs: dict[str, Outcome]
-    remarks: list[str]
+    def __init__(self, plan: Plan, upstreams: Mapping[str, Any], remarks: list[str]) -> None:
+        """`upstreams` has the warehouse's tables and the stages' outcomes, each under its own name."""
+        self.plan, self.remarks = plan, remarks
+        self.outcomes = {name: each for name, each in upstreams.items() if isinstance(each, Outcome)}
+        self.outcomes["watchlist"].need()
+        self.notes = {name: outcome.notes for name, outcome in self.outcomes.items()}
+        self.tables = {name: split_frame(each) for name, each in upstreams.items() if isinstance(each, pd.DataFrame)}
+        for outcome in self.outcomes.values():
+            self.tables |= {name: split_frame(table.reset_index(drop=True)) for name, table in outcome.tables.items()}
+        self.tables["open_queries"] = open_queries(self.tables["queries"], plan)
+        self.tables["standing_now"] = self.tables["standing"][self.tables["standing"]["quarter"] == plan.as_of]
+        self._grouped: dict[str, tuple[list[str], dict[Key, list[Row]]]] = {}
 
-    def table(self, stage: str, name: str) -> pd.DataFrame | None:
-        table = self.outputs[stage].tables.get(name)
-        return None if table is None else table.reset_index(drop=True)
+    def table(self, name: str) -> pd.DataFrame | None:
+        """None where its stage was skipped."""
+        return self.tables.get(name)
 
-    def warehouse(self, name: str) -> pd.DataFrame:
-        return self.tables[name].copy()
+    def rows(self, name: str, row: Row) -> list[Row]:
+        """One insurer's rows in a table. One that has no sectors gives the same rows to each of its businesses."""
+        if name not in self._grouped:
+            table, grouped = self.tables.get(name, pd.DataFrame()), defaultdict(list)
+            for each in records(table):
+                grouped[key(each)].append(each)
+            self._grouped[name] = key_columns(table), dict(grouped)
+        columns, found = self._grouped[name]
+        return found.get(tuple(row[column] for column in columns), [])
+
+    def row(self, name: str, row: Row) -> Row | None:
+        return next(iter(self.rows(name, row)), None)
 
     @cached_property
     def watchlist(self) -> pd.DataFrame:
-        self.outputs["watchlist"].need()
-        return self.outputs["watchlist"].tables["watchlist"].reset_index(drop=True)
+        """In the committee's order: by the decided status, and then by rank."""
+        table = self.tables["watchlist"]
+        return table.sort_values("decided_status", key=lambda statuses: statuses.map(STATUSES.index), kind="stable")
 
     @cached_property
-    def signals(self) -> pd.DataFrame:
-        return self.outputs["watchlist"].tables["signals"].reset_index(drop=True)
+    def insurers(self) -> list[Row]:
+        return list(records(self.watchlist))
+
+    @cached_property
+    def _by_key(self) -> dict[Key, Row]:
+        gravest = {(row["insurer"],): row for row in reversed(self.insurers)}
+        return gravest | {key(row): row for row in self.insurers}
+
+    def find(self, row: Row) -> Row | None:
+        """The watchlist's row for a row of any table. A composite named with no sector is its graver business."""
+        return self._by_key.get(key(row)) or self._by_key.get((row["insurer"],))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return self.watchlist["decided_status"].value_counts().reindex(STATUSES, fill_value=0).to_dict()
 
     @cached_property
     def quarters_apart(self) -> int:
         """The step of every chart: a year where most insurers file yearly."""
-        return 4 if self.warehouse("filing_status")["is_yearly"].mean() > 0.5 else 1
+        return 4 if self.tables["filings"]["is_yearly"].mean() > 0.5 else 1
 
     @cached_property
-    def market(self) -> pd.DataFrame:
-        market = self.warehouse("market")
-        market = market[market["sector"] == market["sector"].iloc[0]].drop(columns="sector")
-        return market[(self.plan.as_of - market["period"].map(quarters.parse)) % self.quarters_apart == 0]
+    def is_proxy(self) -> bool:
+        return bool(self.watchlist["is_proxy"].any())
 
     @property
     def premium_base(self) -> str | None:
         """The premium that most insurers' underwriting ratios go over."""
-        return next(iter(self.latest["premium_base"].mode()), None)
+        return next(iter(self.tables["latest_ratios"]["premium_base"].mode()), None)
 
     @property
     def proxy_note(self) -> str:
         """What the proxy is, and which period's premium it took."""
         if not self.plan.regime.proxy:
             return ""
-        used = self.outputs["watchlist"].notes["proxy_premiums"]
+        used = self.notes["watchlist"]["proxy_premiums"]
         periods = "; ".join(f"{period} ({count(insurers, 'insurer')})" for period, insurers in used.items())
-        label = self.plan.regime.proxy.label
+        proxy, sectors = self.plan.regime.proxy, {"", *self.watchlist["sector"]}
+        label = ". ".join(each.label for each in [proxy, *(case for case in proxy.cases if case.sector in sectors)])
         return f"{label}. The premium is that of {periods}." if used else f"{label}."
-
-    @cached_property
-    def latest(self) -> pd.DataFrame:
-        return self.warehouse("latest_ratios")
-
-    @cached_property
-    def queries(self) -> pd.DataFrame:
-        return self.warehouse("queries")
-
-    @cached_property
-    def open_queries(self) -> pd.DataFrame:
-        """Undecided queries on the last year's returns, and those that stand until answered. Gravest first."""
-        queries, line = self.queries, self.plan.line
-        recent = (queries["period"] > quarters.label(self.plan.as_of - 4)) | queries["rule"].isin(_STANDING)
-        relevant = (
-            (line == "total") | queries["line"].isin([line, "total"]) | (queries["rule"] == "expenses_without_premium")
-        )
-        rows = queries[recent & relevant & queries["decision"].isna()]
-        gravity = rows.assign(minor=rows["line"] != line, aside=rows["rule"] != "expenses_without_premium")
-        keys = {"quarantined": False, "severity": True, "period": False, "aside": True, "minor": True}
-        return rows.loc[gravity.sort_values(list(keys), ascending=list(keys.values()), kind="stable").index]

@@ -1,4 +1,4 @@
-"""One self-contained HTML page from a template, in which all text is escaped."""
+"""Self-contained HTML pages from templates, in which all text is escaped."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,10 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from solvigil import __version__
+from solvigil.config import definitions
 from solvigil.plan import Plan
+from solvigil.report.names import anchor, ordinary_case, title
+from solvigil.watchlist import wording
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -16,12 +19,8 @@ def number(value: Any, digits: int = 0, unit: str = "") -> str:
     return "–" if pd.isna(value) else f"{round(value, digits) + 0:,.{digits}f}{unit}".replace("-", "−")
 
 
-def amount(value: float) -> str:
-    """To three figures or so, as a committee would say it."""
-    for size, unit in ((1e9, "bn"), (1e6, "m")):
-        if abs(value) >= size:
-            return number(value / size, 1, unit)
-    return number(value)
+def money(value: Any, currency: str) -> str:
+    return "–" if pd.isna(value) else wording.money(value, currency).replace("-", "−").replace(" ", "\xa0")
 
 
 def chance(probability: float | None) -> str:
@@ -31,13 +30,22 @@ def chance(probability: float | None) -> str:
     return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
-def words(name: Any) -> str:
-    return "" if pd.isna(name) else str(name).replace("_", " ")
+def passing_range(bounds: Any) -> str:
+    if bounds is None or bounds[0] is None:
+        return "–"
+    low, high = sorted(bounds)
+    if low == -float("inf"):
+        return f"≤ {high:g}".replace("-", "−")
+    return (f"≥ {low:g}" if high == float("inf") else f"{low:g} to {high:g}").replace("-", "−")
 
 
 def records(table: pd.DataFrame | None) -> list[dict[str, Any]]:
     """Rows with None for whatever is undefined."""
-    return [] if table is None else table.astype(object).where(table.notna(), None).to_dict("records")
+    if table is None:
+        return []
+    columns = list(table.columns)
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def market_name(plan: Plan) -> str:
@@ -45,23 +53,34 @@ def market_name(plan: Plan) -> str:
     return (f"{name} (simulated)" if name else "Simulated market") if plan.simulated else name
 
 
-def render(template: str, plan: Plan, **context: Any) -> bytes:
-    environment = Environment(
+def environment(plan: Plan) -> Environment:
+    templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    environment.filters |= {
+    currency = plan.currency
+    templates.filters |= {
         "number": number,
-        "amount": amount,
+        "money": lambda value: money(value, currency),
         "chance": chance,
-        "words": words,
+        "passing_range": passing_range,
         "short": "{:g}".format,
+        "words": wording.words,
+        "counted": lambda figure, noun: f"{figure:,} {noun}{'' if figure == 1 else 's'}",
+        "period": wording.period,
+        "percent": wording.percent,
+        "label": definitions.label,
+        "anchor": anchor,
+        "name": title,
+        "ordinary_case": ordinary_case,
     }
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
-    page = environment.get_template(template).render(
-        plan=plan, market=market_name(plan), version=__version__, **context
-    )
-    return page.encode()
+    templates.globals |= {"plan": plan, "market": market_name(plan), "version": __version__}
+    return templates
+
+
+def render(template: str, plan: Plan, **context: Any) -> bytes:
+    return environment(plan).get_template(template).render(context).encode()

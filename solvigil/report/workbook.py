@@ -1,4 +1,4 @@
-"""The pack's tables as a formatted workbook. Text is always written as text, never as a formula or a link."""
+"""Tables as a formatted workbook. Text is always written as text, never as a formula or a link."""
 
 import io
 import re
@@ -10,10 +10,8 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from solvigil import UserError, __version__
-from solvigil.config import definitions
-from solvigil.report.contents import HOUSEKEEPING, PackContents
-from solvigil.report.page import market_name, words
+from solvigil import UserError
+from solvigil.watchlist.wording import words
 
 MAX_ROWS = 1_048_570
 LINE_HEIGHT = 15
@@ -43,7 +41,7 @@ _WIDE = {
     "label": 45,
     "nearest_peers": 60,
     "detail": 110,
-    "reply": 50,
+    "action": 70,
 }
 
 
@@ -101,10 +99,16 @@ class Book:
         sheet.set_paper(9)
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(top)
-        for status, colour in _SHADES.items() if "status" in table and len(table) else ():
-            column, shade = list(table).index("status"), self.workbook.add_format({"bg_color": colour})
-            rule = {"type": "cell", "criteria": "==", "value": f'"{status}"', "format": shade}
-            sheet.conditional_format(top + 1, column, top + len(table), column, rule)
+        for index, column in enumerate(table.columns):
+            if column in ("status", "decided_status") and len(table):
+                self._shade(sheet, (top + 1, index, top + len(table), index))
+
+    def _shade(self, sheet: Any, cells: tuple[int, int, int, int]) -> None:
+        for status, colour in _SHADES.items():
+            shade = self.workbook.add_format({"bg_color": colour})
+            sheet.conditional_format(
+                *cells, {"type": "cell", "criteria": "==", "value": f'"{status}"', "format": shade}
+            )
 
     def add_notice(self, notice: str) -> None:
         """A sheet on which the file opens. Programs still find the table on the first."""
@@ -119,49 +123,3 @@ def book(target: Path | io.BytesIO, banner: str = "") -> Iterator[Book]:
     # In memory, or xlsxwriter would pass confidential figures through the system's temporary folder.
     with xlsxwriter.Workbook(target, {"in_memory": True}) as workbook:
         yield Book(workbook, banner)
-
-
-def workbook(contents: PackContents) -> bytes:
-    plan, names = contents.plan, contents.watchlist["insurer"]
-    ratios = contents.latest.pivot(index="insurer", columns="ratio", values="value")
-    ratios = ratios.reindex(
-        names[names.isin(ratios.index)], columns=[name for name in definitions.RATIOS if name in ratios]
-    )
-    about = [
-        ("Regime", f"{plan.regime.name}. {plan.regime.source}"),
-        *([("Solvency ratio", contents.proxy_note)] if plan.regime.proxy else []),
-        (
-            "Units",
-            "Ratios are in percent, probabilities from 0 to 1, and amounts in currency units. Empty is undefined.",
-        ),
-        *(("Note", remark) for remark in contents.remarks),
-        *((load.file, f"SHA-256 {load.sha256}") for load in plan.loads),
-        ("Made by", f"Solvigil {__version__}, seed {plan.seed}"),
-    ]
-    tables = {
-        "Watchlist": contents.watchlist,
-        "Reasons": contents.table("watchlist", "reasons"),
-        "Signals": contents.signals,
-        "Latest ratios": ratios.reset_index(),
-        "Forecasts": contents.table("forecasts", "forecasts"),
-        "Forecast record": contents.table("forecasts", "scores"),
-        "Peer groups": contents.table("peer_groups", "groups"),
-        "Market": contents.warehouse("market"),
-        "Filing": contents.warehouse("filings"),
-        "All queries": contents.queries.tail(MAX_ROWS),
-        "About": pd.DataFrame(about, columns=["subject", "detail"]),
-    }
-    banner = [market_name(plan), f"{words(plan.line)} as of {plan.period}"]
-    if contents.outputs["watchlist"].notes["is_provisional"]:
-        banner.append("provisional")
-    content = io.BytesIO()
-    with book(content, ", ".join(filter(None, banner))) as sheets:
-        for name, table in tables.items():
-            if table is not None:
-                sheets.add(name, table)
-        to_send = contents.open_queries[~contents.open_queries["rule"].isin(HOUSEKEEPING)]
-        for insurer, rows in to_send.groupby("current_name"):
-            letter = rows[["period", "line", "item", "message", "source"]].sort_values("period", kind="stable")
-            letter = letter.assign(line=letter["line"].map(words), item=letter["item"].map(words), reply="")
-            sheets.add(f"Q {insurer}", letter, f"Queries for {insurer}")
-    return content.getvalue()

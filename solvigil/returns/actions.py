@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from solvigil.returns.records import Record, read_records, template_columns
+from solvigil.returns.sectors import sector_key
 
 _TICKS = {"yes": date.min, "true": date.min, "done": date.min, "x": date.min, "no": None, "false": None, "": None}
 
@@ -12,6 +13,7 @@ _TICKS = {"yes": date.min, "true": date.min, "done": date.min, "x": date.min, "n
 @dataclass(frozen=True)
 class Action:
     insurer: str  # empty where it concerns the whole market
+    sector: str
     action: str
     owner: str
     start: int | None  # the quarter of the pack at whose meeting it was agreed
@@ -28,6 +30,7 @@ def _action(record: Record) -> Action:
     tick = record["done"].lower()
     return Action(
         record["insurer"],
+        sector_key(record["sector"]),
         record.required("action"),
         record.required("owner"),
         record.optional_quarter("from"),

@@ -13,6 +13,8 @@ from solvigil.returns.items import code_key, name_key, tidy
 from solvigil.returns.readers.sheets import File
 from solvigil.returns.records import Record, read_records, template_columns, to_csv
 
+RUN_OFF, STATUTORY_MANAGEMENT = "run-off", "statutory management"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -26,11 +28,20 @@ class Entry:
     ytd_includes_predecessor: bool | None = None
     states_year_end: bool = field(default=False, repr=False)  # which tells a stated December from the default
     sector: str = ""  # empty where it holds for every business of the insurer
+    condition: str | None = None
+    condition_from: int | None = None
 
     def overlaid(self, row: "Entry") -> "Entry":
         """With whatever another row states."""
         stated = {each.name: getattr(row, each.name) for each in fields(row) if getattr(row, each.name) != each.default}
         return replace(self, **stated)
+
+
+def _condition(record: Record) -> str | None:
+    spellings = {"runoff": RUN_OFF, "statutorymanagement": STATUTORY_MANAGEMENT}
+    if condition := spellings.get(re.sub(r"[\W_]", "", record["condition"].lower())):
+        return condition
+    return record.choice("condition", ["", *spellings.values()]) or None
 
 
 def _entry(record: Record) -> Entry:
@@ -46,6 +57,8 @@ def _entry(record: Record) -> Entry:
         {"yes": True, "no": False}.get(record.choice("ytd_includes_predecessor", ["", "yes", "no"])),
         bool(record["year_end"]),
         sector=sectors.sector_key(record["sector"]),
+        condition=_condition(record),
+        condition_from=record.optional_quarter("condition_from"),
     )
 
 
@@ -171,6 +184,11 @@ class Register:
         """All that the register says of a business, under the register's own spelling."""
         name, sector = sectors.split(business)
         return self._entry(name, sector) if name in self._rows else None
+
+    def condition(self, business: str, quarter: int) -> str | None:
+        """Run-off or statutory management, if it had begun by then."""
+        entry = self.entry(business)
+        return entry.condition if entry and (entry.condition_from or quarter) <= quarter else None
 
     def year_end(self, filed_as: str) -> int:
         """The month in which an insurer's year closes, or 0 if nobody has said."""

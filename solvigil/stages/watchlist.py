@@ -4,12 +4,13 @@ import pandas as pd
 
 from ml import NotEnoughData
 from ml.failures.forecast import Estimate
-from solvigil.config import definitions, quarters
+from solvigil.config import definitions
 from solvigil.plan import Plan
 from solvigil.plan.calendar import previous_quarter
 from solvigil.returns.businesses import Businesses
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
+from solvigil.watchlist import record
 from solvigil.watchlist.evidence import Evidence, probabilities_count
 from solvigil.watchlist.ranking import follow
 from solvigil.watchlist.reasons import explain
@@ -17,11 +18,10 @@ from solvigil.watchlist.scoring import Assessment, assess
 from solvigil.watchlist.signals import PILLARS
 from solvigil.watchlist.wording import period
 
-OVERRIDE = ["override_status", "override_reason", "override_owner", "override_expires"]
 COLUMNS = [
     *("rank", "insurer", "status", "score", "previous_rank", "reasons", "confidence", "previous_status", "change"),
     *("rule", "quarters_listed", "shortfall", "market_share", "figures_period", "figures_age", "is_awaited"),
-    *OVERRIDE,
+    *record.COLUMNS,
     *("solvency_ratio", "is_proxy", "breach_probability", "claims_headroom", "asset_headroom"),
     *("combined_ratio", "tests_failed", "failure_probability"),
     *(f"{pillar}_points" for pillar in PILLARS),
@@ -35,20 +35,6 @@ def look_back(history: History, forecasts: pd.DataFrame | None) -> Outcome:
     if before is None:
         return Outcome()
     return Outcome(history.rankings([before], probabilities_count(forecasts)).get(before))
-
-
-def _overrides(evidence: Evidence, plan: Plan) -> tuple[pd.DataFrame, list[str]]:
-    """Each insurer's latest override, and a remark on any that matches nobody."""
-    businesses = Businesses(evidence.lineage[["filer", "insurer"]].to_numpy(), plan.register)
-    rows, remarks = [], []
-    for each in plan.overrides:
-        insurer = businesses.find(each.insurer, each.sector)
-        if insurer is None:
-            remarks.append(f"The override for '{each.insurer}' matches no insurer.")
-        elif each.expires >= plan.as_of:
-            rows.append((insurer, each.status, each.reason, each.owner, quarters.label(each.expires)))
-    overrides = pd.DataFrame(rows, columns=["insurer", *OVERRIDE], dtype="str")
-    return overrides.drop_duplicates("insurer", keep="last"), remarks
 
 
 def _periods(quarter: pd.Series) -> pd.Series:
@@ -97,14 +83,18 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
     before = None if previous is None else evidence.under_current_names(previous)
     table = follow(assessment.table, before, settings.memory)
     signals = _signals(assessment, settings.weights)
-    reasons = explain(table, signals, evidence, plan.regime)
-    overrides, remarks = _overrides(evidence, plan)
+    reasons = explain(table, signals, evidence, plan)
+    previous_period = None if previous is None else period(previous["quarter"].max())
+    names = record.Names(Businesses(evidence.lineage[["filer", "insurer"]].to_numpy(), plan.register))
+    overrides, actions = record.overrides(names, plan), record.actions(names, plan)
+    table = record.decided(table, overrides, previous_period, plan)
+    exposures = record.exposures(table, names, plan)
 
     ratios = evidence.latest.pivot(index="insurer", columns="ratio", values="value")
     table = (
         table.join(ratios.reindex(columns=["market_share"]), on="insurer")
         .join(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
-        .merge(overrides, on="insurer", how="left")
+        .join(exposures.set_index("insurer")["exposure"], on="insurer")
     )
     chances = failures.probabilities.set_index("insurer")["failure_probability"] if failures else {}
     table["failure_probability"] = table["insurer"].map(chances).astype(float)
@@ -116,16 +106,19 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
     table.loc[is_overtaken | ~table["is_active"], capital] = None
     table.loc[~table["is_active"], ["shortfall", "combined_ratio"]] = None
     notes = {
-        "statuses": table["status"].value_counts(sort=False).to_dict(),
-        "previous": None if previous is None else period(previous["quarter"].max()),
+        "statuses": table["decided_status"].value_counts(sort=False).to_dict(),
+        "previous": previous_period,
         "is_provisional": bool(table["is_provisional"].any()),
         "proxy_premiums": table.loc[table["is_active"], "proxy_premium"].value_counts().to_dict(),
     }
     tables = {
         "watchlist": table[COLUMNS].astype({"is_proxy": "boolean"}),
-        "reasons": reasons,
+        "reasons": reasons.drop(columns="quarters"),
         "signals": signals[SIGNAL_COLUMNS],
+        "overrides": overrides,
+        "actions": actions,
+        "exposures": exposures,
     }
     return Outcome(
-        None, tables, notes, [*_provisional(table, plan), *_failed_by_most(table, evidence.latest), *remarks]
+        reasons, tables, notes, [*_provisional(table, plan), *_failed_by_most(table, evidence.latest), *names.remarks]
     )

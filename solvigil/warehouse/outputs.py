@@ -11,8 +11,8 @@ ASSESSED = {
     "panel": "from panel order by insurer, quarter",
     "filing_status": "from filing_status order by insurer",
     "standing": "from standing order by quarter, insurer",
-    "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, source "
-    "from int_findings join int_lineage using (filer) order by all",
+    "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, "
+    "concat_ws('; ', source, activity_source) as source from int_findings join int_lineage using (filer) order by all",
     "latest_ratios": "from latest_ratios order by insurer, ratio",
     "int_lineage": "select filer, insurer from int_lineage order by filer",
 }
@@ -25,7 +25,14 @@ PUBLISHED = {
     "stress": "from stress order by insurer, scenario",
     "stress_summary": "from stress_summary order by all",
 }
-QUERIES = ASSESSED | PUBLISHED
+CITED = {
+    "int_figures": """
+        select insurer, filer as filed_as, quarter, line, item, value, filed_value, is_empty is true as is_empty, source
+        from int_decided_figures join int_lineage using (filer)
+        left join (select filer, quarter, line, item, is_empty from int_figures) using (filer, quarter, line, item)
+    """,
+}
+QUERIES = ASSESSED | PUBLISHED | CITED
 
 
 def frame(relation: Any) -> pd.DataFrame:

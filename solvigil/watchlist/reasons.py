@@ -6,8 +6,8 @@ from itertools import islice
 
 import pandas as pd
 
-from solvigil.config.regimes import Regime
-from solvigil.watchlist.case import COSTLY, Case, Reason, Row
+from solvigil.plan import Plan
+from solvigil.watchlist.case import COSTLY, Case, Reason, Row, about_cells
 from solvigil.watchlist.evidence import Evidence
 from solvigil.watchlist.wording import period
 
@@ -48,12 +48,12 @@ def _held(case: Case) -> Reason:
     row, rule = case.row, case.row["rule"]
     until = "until it files a whole, usable return"
     if pd.isna(rule):
-        return case.about_return(f"Stays unknown {until}")
+        return Reason(f"Stays unknown {until}", None, "the previous watchlist")
     if rule in ("under_minimum", "no_equity", "recent_breach"):
         words = f"In breach in {period(row['last_breach'])}, and stays listed {until}"
-        return Reason(words, row["last_breach"], row["last_breach_source"])
+        return about_cells(words, row["last_breach"], row["last_breach_source"])
     words = f"Stays listed {until}: {RULE_NAMES[rule]} in {period(row['rule_quarter'])}"
-    return case.about_signals(words) if rule == "worst_scores" else case.about_return(words)
+    return Reason(words, row["rule_quarter"], f"the watchlist of {period(row['rule_quarter'])}")
 
 
 def _worst_score(case: Case) -> tuple[str, Reason]:
@@ -72,14 +72,15 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
         yield _worst_score(case)
     elif row["rule"] == "recent_breach":
         words = f"Kept on watch: in breach in {period(row['last_breach'])}"
-        yield "memory", Reason(words, row["last_breach"], row["last_breach_source"])
+        yield "memory", about_cells(words, row["last_breach"], row["last_breach_source"])
     for rule, (topic, statement) in _STATEMENTS.items():
         if row[rule]:
             yield topic, statement(case)
     if row["is_quarantined"]:
         yield "faulty_returns", case.quarantine()
     elif row["status"] == "unknown" and row["lacks"]:
-        yield "lacks", case.about_return(f"Cannot be scored on {row['lacks']}: its recent returns lack the figures")
+        words = f"Cannot be scored on {row['lacks']}: its recent returns lack the figures"
+        yield "lacks", Reason(words, row["last_return"], "in no file loaded")
     for signal in case.signals:
         if signal["points"] > 0:
             name: str = signal["signal"]
@@ -114,8 +115,8 @@ def _by_insurer(table: pd.DataFrame) -> dict[str, list[Row]]:
     return grouped
 
 
-def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, regime: Regime) -> pd.DataFrame:
-    apart = table.set_index("insurer")["quarters_apart"]
+def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, plan: Plan) -> pd.DataFrame:
+    regime, apart = plan.regime, table.set_index("insurer")["quarters_apart"]
     streaks = {
         "solvency_ratio": _streaks(evidence.panel, "solvency_ratio", lambda ratio: ratio < regime.watch, apart),
         "combined_ratio": _streaks(evidence.panel, "combined_ratio", lambda ratio: ratio > COSTLY, apart),
@@ -123,7 +124,7 @@ def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, regi
     latest = evidence.latest
     ratios = _by_insurer(latest.assign(**latest[["fails_test", "most_fail_test"]].eq(True)))
     weighed = _by_insurer(signals.sort_values("share_of_score", ascending=False, kind="stable"))
-    findings = _by_insurer(evidence.findings)
+    findings = _by_insurer(evidence.findings[evidence.findings["line"].isin([plan.line, "total"])])
     has_breaches = table.loc[table["is_active"], "breach_quarter"].notna().any()
     rows = []
     for row in table.to_dict("records"):
@@ -131,8 +132,9 @@ def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, regi
         own_ratios = {found["ratio"]: found for found in ratios[insurer]}
         own_streaks = {name: lengths.get(insurer, 0) for name, lengths in streaks.items()}
         others_are_in_breach = has_breaches and pd.isna(row["breach_quarter"])
-        case = Case(row, own_ratios, weighed[insurer], findings[insurer], own_streaks, regime, others_are_in_breach)
+        case = Case(row, own_ratios, weighed[insurer], findings[insurer], own_streaks, plan, others_are_in_breach)
         for position, reason in enumerate(islice(_reasons(case), MOST), 1):
             when = None if pd.isna(reason.quarter) else period(reason.quarter)
-            rows.append((insurer, position, reason.words, reason.source, when))
-    return pd.DataFrame(rows, columns=["insurer", "position", "reason", "source", "period"]).astype({"period": "str"})
+            rows.append((insurer, position, reason.words, reason.source, when, list(reason.quarters)))
+    columns = ["insurer", "position", "reason", "source", "period", "quarters"]
+    return pd.DataFrame(rows, columns=columns).astype({"period": "str"})

@@ -7,6 +7,7 @@ import pytest
 from ml.peers import window as windows
 from solvigil.returns.decisions import STATUSES
 from solvigil.simulation import simulate
+from tests.evidence import CELL_LESS
 from tests.helpers import history, marts, new_home, plan, put, put_market, ranked
 from tests.markets import BALANCES, FLOWS, PERIODS, returns, sound, watchlist
 
@@ -201,7 +202,8 @@ def test_bad_news_stands_in_any_untidy_market(home, tmp_path, seed):
     improved = statuses.map(STATUSES.index).diff(axis=1).stack() > 0
     assert not set(improved.index[improved]) & spoilt
     assert in_breach.sum().sum() > 20 and improved.any() and {"silent", "watch", "clear"} <= set(statuses.stack())
-    assert all(each.tables["reasons"]["source"].str.startswith("returns.csv!").all() for each in lists.values())
+    sources = ("returns.csv!", *CELL_LESS)
+    assert all(each.tables["reasons"]["source"].str.startswith(sources).all() for each in lists.values())
 
 
 def test_the_simulated_market_has_untidy_insurers(home):

@@ -37,7 +37,8 @@ select
             '. The last is for ' || {{ period('missed.last_return') }}
             || '. Please send those outstanding, or confirm the exit.'
     end as message,
-    missed.source
+    -- A return that is absent has no cell, and the last one filed would not show its absence.
+    case when missed.is_listed then missed.source else 'in no file loaded' end as source
 from missed
 cross join {{ source('inputs', 'run') }} as run
 

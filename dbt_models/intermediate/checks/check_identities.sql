@@ -71,7 +71,8 @@ select
     'does_not_add_up' as rule,
     {{ words('sums.item') }} || ' is ' || {{ amount('sums.stated') }} || ', but ' || sums.formula || ' is '
     || {{ amount('sums.parts') }} || '. Please reconcile them.' as message,
-    figures.source
+    figures.source,
+    sums.stated - sums.parts as amount
 from sums
 inner join figures using (filer, quarter, line, item)
 where {{ differs('sums.stated', 'sums.parts', 'sums.size') }}
@@ -86,7 +87,8 @@ select
     'part_exceeds_whole' as rule,
     {{ words('figures.item') }} || ' of ' || {{ amount('figures.value') }} || ' exceeds total assets of '
     || {{ amount('returns.total_assets') }} || '. Please correct one of them.' as message,
-    figures.source
+    figures.source,
+    figures.value - returns.total_assets as amount
 from figures
 inner join returns using (filer, quarter, line)
 where figures.kind = 'asset' and figures.value > 1.005 * returns.total_assets
@@ -101,7 +103,8 @@ select
     'printed_total_differs' as rule,
     {{ words('totals.item') }} || ' is printed here as ' || {{ amount('totals.printed') }}
     || ', but the figures loaded give ' || {{ amount('totals.parts') }} || '. Is a row missing or misread?' as message,
-    totals.source
+    totals.source,
+    totals.printed - totals.parts as amount
 from {{ source('inputs', 'printed_totals') }} as totals
 inner join {{ source('inputs', 'run') }} as run on totals.quarter <= run.as_of
 where abs(totals.printed - totals.parts) > 0.0005 * abs(totals.printed) + 1

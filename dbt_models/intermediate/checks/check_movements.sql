@@ -74,6 +74,7 @@ select
             || ' to ' || {{ amount('value') }} || ' and back to '
             || {{ amount('next_value') }} || '. Please confirm the middle figure.'
     end as message,
-    source
+    source,
+    case when rule = 'stale_value' then value else value - if(starts_year, 0, previous) end as amount
 from judged
 where rule is not null

@@ -21,11 +21,13 @@ findings as (
             case when premium < 0 then {
                 'item': premium_item,
                 'rule': 'negative_premium',
+                'amount': premium,
                 'message': 'premium is negative, at ' || {{ amount('premium') }} || '. Please explain or correct it.'
             } end,
             case when premium = 0 and coalesce(claims, underwriting_profit) != 0 then {
                 'item': premium_item,
                 'rule': 'activity_without_premium',
+                'amount': coalesce(claims, underwriting_profit),
                 'message': 'there is no premium, yet ' || coalesce(
                     'claims of ' || {{ amount('claims') }}, 'a result of ' || {{ amount('underwriting_profit') }}
                 ) || '. Is this business in run-off, or is the premium missing?'
@@ -33,18 +35,21 @@ findings as (
             case when premium = 0 and line != 'total' and operating_expenses > 0.1 * abs(company_expenses) then {
                 'item': 'operating_expenses',
                 'rule': 'expenses_without_premium',
+                'amount': operating_expenses,
                 'message': 'expenses of ' || {{ amount('operating_expenses') }} || ' stand under a class with no '
                 || 'premium, which flatters the classes that are written. Which class do they belong to?'
             } end,
             case when premium > 0 and underwriting_profit > greatest(premium, net_earned_premium) then {
                 'item': 'underwriting_profit',
                 'rule': 'profit_above_premium',
+                'amount': underwriting_profit,
                 'message': 'underwriting profit of ' || {{ amount('underwriting_profit') }} || ' exceeds premium of '
                 || {{ amount('premium') }} || '. Please explain or correct it.'
             } end,
             case when total_assets <= 0 or required_capital <= 0 then {
                 'item': case when total_assets <= 0 then 'total_assets' else 'required_capital' end,
                 'rule': 'impossible_balance',
+                'amount': null::double,
                 'message': case when total_assets <= 0 then 'total assets' else 'required capital' end
                 || ' must be above zero. Please correct it.'
             } end
@@ -75,11 +80,18 @@ market_zeros as (
 
 select
     findings.*,
-    figures.source
+    figures.source,
+    (
+        select min(activity.source)
+        from figures as activity
+        where
+            findings.rule = 'activity_without_premium' and activity.value = findings.amount
+            and (activity.filer, activity.quarter, activity.line) = (findings.filer, findings.quarter, findings.line)
+    ) as activity_source
 from findings
 inner join figures using (filer, quarter, line, item)
 
-union all
+union all by name
 
 select
     figures.filer,

@@ -110,7 +110,7 @@ market_faults as (
 findings as (
     select
         figures.*,
-        coalesce(suspects.evidence, 'is in a period when most insurers filed it in another unit') as evidence
+        coalesce(suspects.evidence, 'is in a period whose figures seem to be in another unit') as evidence
     from figures
     left join suspects using (filer, quarter, line, item)
     left join market_faults using (sector, quarter, line, item)
