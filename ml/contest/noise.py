@@ -23,8 +23,12 @@ def holds_across_insurers(gains: np.ndarray, record: pd.DataFrame, significance:
 
 
 def holds_across_years(gains: np.ndarray, record: pd.DataFrame, significance: float) -> bool:
-    """Whether the gain is more than noise when each year counts once, however many insurers it moved."""
-    years_ago = (record["quarter"].max() - record["quarter"]) // 4
+    """Whether the gain is more than noise when each year counts once, however many insurers it moved.
+
+    Where an outcome takes longer than a year to come in, that span counts once instead.
+    """
+    span = max(4, (record["target"] - record["quarter"]).max())
+    years_ago = (record["quarter"].max() - record["quarter"]) // span
     by_year = pd.Series(gains).groupby(years_ago.to_numpy()).mean()
     return len(by_year) >= MIN_YEARS and _is_positive(by_year, significance)
 
@@ -37,7 +41,7 @@ def beats(
     significance: float = SIGNIFICANCE,
     across_years: float | None = None,
 ) -> bool:
-    """Whether `losses` are lower than the baseline's by more than noise. `record` gives each insurer and quarter."""
+    """Whether `losses` are lower than the baseline's by more than noise. `record` has insurer, quarter, target."""
     gains = baseline - losses
     # Across years the rivals need no allowance, because a common shock flatters them all at once.
     return holds_across_insurers(gains, record, significance / rivals) and holds_across_years(

@@ -10,8 +10,9 @@ from ml.parallel import in_turn
 
 
 def grid(insurers, quarters):
+    quarter = np.tile(np.arange(quarters), insurers)
     return pd.DataFrame(
-        {"insurer": np.repeat(np.arange(insurers), quarters), "quarter": np.tile(np.arange(quarters), insurers)}
+        {"insurer": np.repeat(np.arange(insurers), quarters), "quarter": quarter, "target": quarter + 4}
     )
 
 
@@ -49,7 +50,7 @@ def test_the_bootstrap_allows_for_a_common_shock():
 def test_a_sixth_learner_is_one_entry_and_the_contest_answers_yes_or_no(monkeypatch):
     monkeypatch.setitem(LEARNERS, "ridge", Learner(Ridge, {}, {"alpha": [1.0]}, {"alpha": [1.0]}, standardised=True))
     random, rows = np.random.default_rng(0), grid(200, 28).query("quarter % 4 == 3")
-    rows = rows.assign(target=rows["quarter"] + 4, signal=random.random(len(rows)), noise=random.random(len(rows)))
+    rows = rows.assign(signal=random.random(len(rows)), noise=random.random(len(rows)))
     rows["happened"] = random.random(len(rows)) < rows["signal"]
     task = rolling.Task("happened", ["signal", "noise"], True, 20, 0)
     fits, record = rolling.fit_years(rows, task, [15, 19, 23, 27], in_turn), rows.query("15 <= quarter <= 23")
