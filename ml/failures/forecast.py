@@ -77,8 +77,8 @@ def _count_failures(known: pd.DataFrame) -> int:
     failures = known.loc[known["failed"] == 1, "insurer"].nunique()
     if failures < MIN_FAILURES:
         raise NotEnoughData(
-            f"they need {MIN_FAILURES} insurers that failed within two years of a quarter at least two years back, "
-            f"and the events known by now give {failures}"
+            f"there are too few events. It takes {MIN_FAILURES} failed insurers with scores at least two years old, "
+            f"and this market has {failures}"
         )
     return failures
 

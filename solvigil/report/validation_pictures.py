@@ -8,6 +8,8 @@ import pandas as pd
 from solvigil.report.pictures import COLOURS, panels, png, styled
 
 SIZE = 4.6, 3.3
+LEGEND_HEIGHT = 0.7
+MOST_QUARTERS = 12
 SHARPNESS = 2  # so that the page prints well
 RANKINGS = {
     "watchlist": "The watchlist",
@@ -31,7 +33,7 @@ def _errors(table: pd.DataFrame, column: str) -> np.ndarray:
 
 @styled
 def capture(curves: pd.DataFrame, scores: pd.DataFrame) -> bytes:
-    (axes,) = panels(SIZE)
+    (axes,) = panels((SIZE[0], SIZE[1] + LEGEND_HEIGHT), bottom=0.55 + LEGEND_HEIGHT)
     axes.plot([0, 100], [0, 100], color=COLOURS[7], linestyle=":", label="Chance")
     for ranking, curve in curves.groupby("ranking", sort=False):
         own = ranking == "watchlist"
@@ -49,7 +51,7 @@ def capture(curves: pd.DataFrame, scores: pd.DataFrame) -> bytes:
             point = shares.loc[ranking, ["share_listed", "share_caught"]]
             axes.plot(*point, marker, label=label or RANKINGS[ranking], clip_on=False, **style)
     axes.set(xlabel="Insurers listed, worst first, %", ylabel="Failures caught, %", xlim=(0, 100), ylim=(0, 101))
-    axes.legend(loc="lower right", fontsize=7.5)
+    axes.figure.legend(loc="lower center", fontsize=7.5, ncols=2)
     return _finish(axes)
 
 
@@ -75,13 +77,13 @@ def calibration(table: pd.DataFrame) -> bytes:
 
 @styled
 def lead_times(events: pd.DataFrame) -> bytes:
-    (axes,) = panels((2 * SIZE[0], 2.8))
+    (axes,) = panels((2 * SIZE[0], 3.2), bottom=0.95)
     columns = {name: "quarters_ahead" if name == "watchlist" else f"{name}_quarters_ahead" for name in RANKINGS}
     ahead = {name: events[column].fillna(0).to_numpy(int) for name, column in columns.items() if column in events}
-    steps = np.arange(1, 13)
+    steps = np.arange(1, np.clip(np.max(list(ahead.values())), 2, MOST_QUARTERS) + 1)
     for ranking, quarters in ahead.items():
         style = {"color": _COLOUR[ranking], "linewidth": 2.2 if ranking == "watchlist" else 1.2}
         axes.plot(steps, 100 * (quarters[:, None] >= steps).mean(axis=0), label=RANKINGS[ranking], **style)
     axes.set(xlabel="Quarters of unbroken warning, at least", ylabel="Events, %", xticks=steps, ylim=(0, 101))
-    axes.legend(loc="upper right", fontsize=7.5, ncols=2)
+    axes.figure.legend(loc="lower center", fontsize=7.5, ncols=3)
     return _finish(axes)

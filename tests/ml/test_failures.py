@@ -65,7 +65,7 @@ def test_later_events_change_nothing():
 
 def test_too_few_failures_give_a_reason():
     rows, events = market(by_score, years=6)
-    with pytest.raises(NotEnoughData, match="give 4"):
+    with pytest.raises(NotEnoughData, match="has 4"):
         estimate(rows, events.head(4), 23)
 
 

@@ -86,7 +86,7 @@ def test_a_quarter_knows_nothing_of_later_events(market):
 def test_too_few_events_and_unknown_names_are_said(market):
     write_events(market, {"<b>Failed 0": 2012, "Nobody": 2013})
     outcome = stated(market)
-    assert outcome.skipped.endswith("give 1") and "'Nobody' matches no insurer" in outcome.remarks[0]
+    assert outcome.skipped.endswith("has 1") and "'Nobody' matches no insurer" in outcome.remarks[0]
     with pytest.raises(UserError, match="'Nobody', who has no returns"):
         backtest.replay(history(market), 0, plan(market).events)
 
