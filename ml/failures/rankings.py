@@ -28,7 +28,7 @@ class Rankings:
 
 
 def rank(rows: pd.DataFrame) -> Rankings:
-    """`rows` have quarter, rank, is_listed, is_overdue, no_equity and `RATIOS`.
+    """`rows` have quarter, place, is_listed, is_overdue, no_equity and `RATIOS`.
 
     An insurer that lacks a ratio takes the middle position. A rival that tells nobody apart is left out.
     """
