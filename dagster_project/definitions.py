@@ -3,14 +3,14 @@
 import dagster as dg
 
 from dagster_project import io_manager
-from dagster_project.assets import committee, dbt, failures, papers, peers, returns, solvency, validation
+from dagster_project.assets import committee, dbt, failures, papers, peers, reserves, returns, solvency, validation
 from dagster_project.automation.schedule import quarterly
 from dagster_project.automation.sensor import inbox_sensor
 from dagster_project.jobs import backtest_job, load_job, papers_job, quarter_job
 from solvigil.config import settings
 from solvigil.home.folder import Home
 
-ASSETS = dg.load_assets_from_modules([returns, dbt, peers, solvency, failures, committee, papers, validation])
+ASSETS = dg.load_assets_from_modules([returns, dbt, peers, solvency, reserves, failures, committee, papers, validation])
 
 defs = dg.Definitions(
     assets=ASSETS,

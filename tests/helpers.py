@@ -99,7 +99,7 @@ def grouped(home, quarter=None, **choices):
 def ranked(home, quarter=None, forecasts=None, **choices):
     """The watchlist's outcome, with no model fitted."""
     known = history(home, quarter, **choices)
-    evidence = Evidence.of(known.tables(known.plan.as_of), forecasts)
+    evidence = Evidence.of(known.tables(known.plan.as_of), forecasts, known.reserves(known.plan.as_of))
     return watchlist.rank(evidence, watchlist.look_back(known, None).work, known.plan)
 
 

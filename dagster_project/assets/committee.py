@@ -22,6 +22,7 @@ from solvigil.watchlist.evidence import Evidence
 # The warehouse's tables and the stages that the pack draws on.
 REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress"]
 REPORTED += ["fusion", "peer_groups", "selection", "forecasts", "failure_probabilities", "watchlist", "citations"]
+REPORTED += ["reserve_warning", "reserves"]
 
 
 @dg.asset(group_name="committee", deps=["figures"], kinds={"duckdb"}, partitions_def=QUARTERS)
@@ -40,13 +41,13 @@ def watchlist(
     int_findings: pd.DataFrame,
     int_lineage: pd.DataFrame,
     forecasts: Outcome,
+    reserves: Outcome,
     failure_probabilities: Outcome,
     earlier_quarters: Outcome,
 ) -> dg.MaterializeResult:
     """Every insurer ranked, with its status and main reasons."""
-    known = Evidence(
-        standing, panel, latest_ratios, int_findings, int_lineage, forecasts.work and forecasts.work.forecasts
-    )
+    outlook = forecasts.work and forecasts.work.forecasts
+    known = Evidence(standing, panel, latest_ratios, int_findings, int_lineage, outlook, reserves.work)
     outcome = stage.rank(known, earlier_quarters.work, solvigil.plan, failure_probabilities.work)
     return materialised(outcome, solvigil.plan)
 
@@ -95,6 +96,8 @@ def publication(
     peer_groups: Outcome,
     selection: Outcome,
     forecasts: Outcome,
+    reserve_warning: Outcome,
+    reserves: Outcome,
     failure_probabilities: Outcome,
     watchlist: Outcome,
     citations: Outcome,
@@ -107,6 +110,8 @@ def publication(
         "peer_groups": peer_groups,
         "selection": selection,
         "forecasts": forecasts,
+        "reserve_warning": reserve_warning,
+        "reserves": reserves,
         "failure_probabilities": failure_probabilities,
         "watchlist": watchlist,
         "citations": citations,

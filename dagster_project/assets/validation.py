@@ -15,6 +15,7 @@ from solvigil.report.validation import page
 from solvigil.returns.decisions import read_events
 from solvigil.stages.backtest import replay
 from solvigil.tracking.failures import log_warnings
+from solvigil.tracking.reserves import log_reserve_backtest
 from solvigil.tracking.solvency import log_backtest
 
 
@@ -39,4 +40,5 @@ def backtest(solvigil: dg.ResourceParam[Session], config: Replay) -> dg.Material
     )
     editions.publish(edition, plan, solvigil.scratch, solvigil.run.run_id)
     tracker = solvigil.tracker(plan)
-    return materialised(outcome, plan, [*log_backtest(tracker, outcome), *log_warnings(tracker, outcome)])
+    links = [link for log in (log_backtest, log_warnings, log_reserve_backtest) for link in log(tracker, outcome)]
+    return materialised(outcome, plan, links)

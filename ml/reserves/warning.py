@@ -42,6 +42,7 @@ class Contest:
 @dataclass(frozen=True)
 class Outlook:
     forecasts: pd.DataFrame  # sizes are shares of booked reserves
+    inputs: pd.DataFrame  # the rows that were forecast
     chance: Contest
     size: Contest
 
@@ -167,4 +168,4 @@ def outlook(
     forecasts = current[["insurer", "quarter", "booked", "last_development"]].assign(
         probability=chance.forecasts, predicted=size.forecasts, low=low, high=high
     )
-    return Outlook(forecasts.reset_index(drop=True), chance, size)
+    return Outlook(forecasts.reset_index(drop=True), current[["insurer", *inputs]], chance, size)

@@ -12,6 +12,8 @@ _SKIPS = {
     "peer_groups": ("Peer groups were skipped", ["groups", "group_sweep"]),
     "selection": ("Boruta was skipped", ["selection"]),
     "forecasts": ("Solvency models were skipped", ["forecasts", "forecast_inputs", "scores"]),
+    "reserve_warning": ("", ["reserve_models"]),
+    "reserves": ("", ["reserves", "reserve_lines", "triangles"]),
     "failure_probabilities": ("Failure probabilities are empty", ["failure_selection", "failure_models"]),
     "watchlist": ("", ["watchlist", "reasons", "citations", "signals", "overrides", "actions", "exposures"]),
 }

@@ -38,8 +38,10 @@ QUARTERLY = [
 QUARTERLY += ["stress", "stress_summary"]
 QUARTERLY += ["failure_selection", "failure_models"]
 QUARTERLY += ["watchlist", "reasons", "citations", "signals", "overrides", "actions", "exposures"]
+QUARTERLY += ["reserves", "reserve_lines", "reserve_models", "triangles"]
 BACKTESTED = ["backtest", "backtest_scores", "calibration", "lead_times", "warning_scores"]
 BACKTESTED += ["failure_backtest", "failure_scores", "failure_capture", "failure_rates", "failure_calibration"]
+BACKTESTED += ["reserve_backtest", "reserve_scores"]
 TABLES = [*FILED, "register", *QUARTERLY, *BACKTESTED]
 
 

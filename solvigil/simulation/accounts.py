@@ -20,6 +20,7 @@ MODELS = pd.DataFrame(
 SEASON = np.array([1.25, 0.9, 0.95, 0.9])
 CLOSED_AT = 0.7  # the solvency ratio at which an insurer in trouble is shut
 WARM_UP = 12
+TRUTHS = ["true_claims", "settled"]  # in the books, and in no return
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,10 @@ def keep_accounts(
     taste = random.spawn(1)[0].uniform(0, 1, (3, count))
     written = [volume * (1 - ceded)] * 4
     provision, equity, cycle = 1.2 * loss * written[0], target * written[0] * 1.2, np.zeros(count)
+    # Losses can be hidden only where claims take years to pay.
+    hides = fates.fate == "hides losses"
+    settled, hole = np.where(hides, 0.12, 0.45), np.zeros(count)
+    provision = np.where(hides, 6 * provision, provision)
     paid_capital, failed, rows = 0.4 * equity, np.full(count, -1), []
 
     for step in range(-WARM_UP, quarters):
@@ -75,7 +80,9 @@ def keep_accounts(
             earned * (loss + cycle + noise(volatility) + 0.25 * decline * underpricing).clip(0.05)
             + 0.9 * shocked * equity
         )
-        paid = 0.45 * (provision + claims)
+        hidden = np.where(hides & (step >= fates.turn), 0.4 * earned, 0)
+        hole = hole + hidden
+        paid = settled * (provision + hole + claims)
         provision = provision + claims - paid
         costs = earned * (expense + noise(0.008))
         unearned = 0.875 * written[3] + 0.625 * written[2] + 0.375 * written[1] + 0.125 * written[0]
@@ -137,6 +144,8 @@ def keep_accounts(
             "reinsurers_share_of_provisions": reinsured,
             "available_capital": equity - 0.05 * receivables,
             "required_capital": required,
+            "true_claims": claims + hidden,
+            "settled": settled,
             **_holdings(liquid_assets, own - current, taste),
         }
         absent = ((fates.fate == "enters") & (step < fates.turn)) | ((fates.fate == "exits") & (step >= fates.turn))

@@ -9,7 +9,7 @@ from ml import NotEnoughData
 from ml.solvency import backtest
 from solvigil.config import quarters
 from solvigil.returns.decisions import Event
-from solvigil.stages import past_warnings, solvency
+from solvigil.stages import past_reserves, past_warnings, solvency
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
 from solvigil.watchlist.evidence import Evidence
@@ -71,4 +71,8 @@ def replay(history: History, start: int, events: list[Event]) -> Outcome:
     except NotEnoughData as reason:
         outcome.notes["missing"] |= dict.fromkeys(["backtest", "backtest_scores", "calibration"], str(reason))
         outcome.remarks.append(f"Forecasts were not backtested: {reason}.")
+    reserves = past_reserves.replay(history, start)
+    outcome.tables |= reserves.tables
+    outcome.notes["missing"] |= reserves.notes["missing"]
+    outcome.remarks += reserves.remarks
     return outcome

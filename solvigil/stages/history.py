@@ -9,8 +9,9 @@ import pandas as pd
 from ml import NotEnoughData
 from ml.solvency import forecast
 from solvigil.plan import Plan
-from solvigil.stages import solvency
+from solvigil.stages import reserves, solvency
 from solvigil.stages.memo import Memo
+from solvigil.stages.outcome import Outcome
 from solvigil.warehouse.quarter import replayed
 from solvigil.watchlist import ranking
 from solvigil.watchlist.evidence import Evidence
@@ -35,10 +36,21 @@ class History:
         except NotEnoughData:
             return None
 
+    def reserve_warning(self, quarter: int) -> Outcome:
+        tables = self.tables(quarter)
+        return reserves.warn(
+            tables["reserve_development"], tables["triangles"], self.plan.at(quarter), self.memo.spread
+        )
+
+    def reserves(self, quarter: int) -> pd.DataFrame | None:
+        tables = self.tables(quarter)
+        development, cells, panel = tables["reserve_development"], tables["triangles"], tables["panel"]
+        return reserves.review(development, cells, panel, self.reserve_warning(quarter), self.memo.spread).work
+
     def evidence(self, quarter: int, with_forecasts: bool = False) -> Evidence:
         """Forecasts cost a model fit, so ask for them only where their probabilities count."""
         outlook = self.outlook(quarter) if with_forecasts else None
-        return Evidence.of(self.tables(quarter), outlook.forecasts if outlook else None)
+        return Evidence.of(self.tables(quarter), outlook.forecasts if outlook else None, self.reserves(quarter))
 
     def rankings(self, quarters: Iterable[int], with_forecasts: bool = False) -> dict[int, pd.DataFrame]:
         """Consecutive quarters' lists, each from its own evidence. One in which nobody wrote the line has none."""

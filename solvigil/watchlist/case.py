@@ -9,6 +9,7 @@ import pandas as pd
 
 from solvigil.config import definitions
 from solvigil.plan import Plan
+from solvigil.watchlist import reserves
 from solvigil.watchlist.signals import ratio_of
 from solvigil.watchlist.wording import count, money, ordinal, percent, period
 
@@ -130,6 +131,14 @@ class Case:
         )
         return self.about_ratios(words, "solvency_ratio")
 
+    def deficiency(self) -> Reason:
+        words = reserves.deficiency_words(self.row, self.plan.currency)
+        return about_cells(words, self.row["reserves_quarter"], self.row["reserves_source"])
+
+    def strengthening(self) -> Reason:
+        words = reserves.warning_words(self.row, self.plan.currency)
+        return about_cells(words, self.row["reserves_quarter"], self.row["reserves_source"])
+
     def lateness(self) -> Reason:
         unfiled = [each for each in self.findings if each["rule"] in ("never_filed", "stopped_filing")]
         if pd.isna(last := self.row["last_return"]):
@@ -196,6 +205,10 @@ class Case:
                 return self.solvency()
             case "breach_probability":
                 return self.forecast() if self.row["breach_probability"] >= 0.05 else None
+            case "reserve_deficiency":
+                return self.deficiency()
+            case "strengthening_probability":
+                return self.strengthening()
             case "missed_returns":
                 gaps = [each for each in last_year if each["rule"] in ("missing_return", "stopped_filing")]
                 words = f"Missed {count(signal['value'], 'return')} in the last year: {periods(gaps)}"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from solvigil.watchlist import reserves
+
 OUTLOOK = ["target", "low", "high", "breach_probability"]
 
 
@@ -23,26 +25,33 @@ class Evidence:
     findings: pd.DataFrame
     lineage: pd.DataFrame
     forecasts: pd.DataFrame | None = None
+    reserves: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, tables: Mapping[str, pd.DataFrame], forecasts: pd.DataFrame | None = None) -> "Evidence":
+    def of(
+        cls,
+        tables: Mapping[str, pd.DataFrame],
+        forecasts: pd.DataFrame | None = None,
+        reserves: pd.DataFrame | None = None,
+    ) -> "Evidence":
         """From the warehouse's tables, by the names of their models."""
         names = ["standing", "panel", "latest_ratios", "int_findings", "int_lineage"]
         standing, panel, latest, findings, lineage = (tables[name] for name in names)
-        return cls(standing, panel, latest, findings, lineage, forecasts)
+        return cls(standing, panel, latest, findings, lineage, forecasts, reserves)
 
     @property
     def as_of(self) -> int:
         return int(self.standing["quarter"].max())
 
     def with_outlook(self) -> pd.DataFrame:
-        """The standing, with each insurer's forecast beside it in this quarter."""
+        """The standing, with each insurer's forecast and reserves beside it in this quarter."""
         columns = ["insurer", "origin", *OUTLOOK, "breach_probability_counts"]
         forecasts = (pd.DataFrame() if self.forecasts is None else self.forecasts).reindex(columns=columns)
         # A forecast from an older ratio must not stand in for one that a later return has overtaken.
         outlook = forecasts.rename(columns={"origin": "capital_quarter"}).assign(quarter=self.as_of)
         outlook = outlook.astype({"insurer": "str", "capital_quarter": float} | dict.fromkeys(OUTLOOK, float))
         rows = self.standing.astype({"capital_quarter": float}).merge(outlook, how="left")
+        rows = rows.merge(reserves.beside_standing(self.reserves, self.as_of), how="left", on=["insurer", "quarter"])
         return rows.assign(breach_probability_counts=rows["breach_probability_counts"].eq(True))
 
     def under_current_names(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,7 @@ RULE_NAMES = {
     "other_business_in_breach": "its other business is in breach",
     "under_watch_level": "under the watch level",
     "loss_exceeds_surplus": "a year's loss exceeds its surplus",
+    "short_reserves": "reserves look short by more than its surplus",
     "failed_tests": "fails several absolute tests",
     "impossible_figures": "repeatedly impossible figures",
     "worst_scores": "among the worst scores",
@@ -38,6 +39,7 @@ _STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason]]] = {
     "other_business_in_breach": ("other_business", Case.other_business),
     "under_watch_level": ("capital_cover", Case.solvency),
     "loss_exceeds_surplus": ("loss", Case.loss),
+    "short_reserves": ("reserve_deficiency", Case.deficiency),
     "failed_tests": ("tests", Case.failed_tests),
     "impossible_figures": ("faulty_returns", Case.impossible_figures),
 }

@@ -7,6 +7,7 @@ import pandas as pd
 
 from solvigil.config.regimes import Regime
 from solvigil.config.watchlist import Watchlist
+from solvigil.watchlist import reserves
 from solvigil.watchlist.evidence import Evidence
 from solvigil.watchlist.signals import PILLARS, by_market, carried, signals
 
@@ -20,6 +21,7 @@ RULES = {
     "other_business_in_breach": "watch",
     "under_watch_level": "watch",
     "loss_exceeds_surplus": "watch",
+    "short_reserves": "watch",
     "failed_tests": "watch",
     "impossible_figures": "watch",
     "worst_scores": "watch",
@@ -44,6 +46,7 @@ def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.
     measured, is_used = by_pillar(found["points"]), by_pillar(found["pillar"].notna()).notna()
     points = measured.mask(is_used & measured.isna(), settings.missing_points)
     weight_in_use = (is_used * weights).sum(axis=1)
+    weight_expected = weights.sum() - weights["reserves"] * ~is_used["reserves"]  # most markets collect no triangles
 
     quarters = by_pillar(found["value_quarter"])
     age = quarters.rsub(rows["last_return"].astype(float), axis=0)
@@ -54,8 +57,9 @@ def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.
         "score": (points * weights).sum(axis=1) / weight_in_use,
         # Points for a missing pillar say that something is unknown, not that it is bad.
         "measured_score": (measured * weights).sum(axis=1) / weight_in_use,
-        "confidence": (measured.notna() * weights).sum(axis=1) / weights.sum(),
-        "figures_quarter": quarters.min(axis=1),
+        "confidence": (measured.notna() * weights).sum(axis=1) / weight_expected,
+        # Triangles are yearly, which says nothing of how late a quarterly filer is.
+        "figures_quarter": quarters.drop(columns="reserves").min(axis=1).fillna(quarters["reserves"]),
         "is_alarming": (found["is_alarming"] & found["pillar"].map(weights).gt(0)).groupby(level=0).any(),
         "lacks": pd.Series([", ".join(np.compress(row, ESSENTIAL_PILLARS)) for row in lacking.to_numpy()], rows.index),
     }
@@ -74,6 +78,7 @@ def _rules(rows: pd.DataFrame, regime: Regime, settings: Watchlist) -> pd.DataFr
             "other_business_in_breach": rows["other_sector"].notna(),
             "under_watch_level": (rows["solvency_ratio"].round(9) < regime.watch) & regime.watch_is_binding,
             "loss_exceeds_surplus": rows["loss_exceeds_surplus"],
+            "short_reserves": reserves.would_breach(rows, regime.minimum),
             "failed_tests": rows["tests_failed"] >= max(1, settings.failed_tests),
             "impossible_figures": rows["impossible_returns"] >= max(1, settings.impossible_returns),
         }

@@ -11,6 +11,7 @@ import pandas as pd
 from solvigil.config.regimes import Regime
 from solvigil.config.watchlist import Watchlist
 from solvigil.returns.sectors import LIFE
+from solvigil.watchlist import reserves
 
 # Best first. A pillar takes the first signal that half of the market reports.
 RANKED_PILLARS = {
@@ -22,6 +23,7 @@ RANKED_PILLARS = {
     "growth": ["premium_growth"],
     "expenses": ["operating_expense_ratio", "expense_ratio"],
     "reinsurance": ["receivables_to_assets", "receivables_to_equity", "reinsurers_share_to_equity"],
+    "reserves": ["strengthening_probability", "development_to_reserves"],
 }
 # A life insurer holds far more assets for each unit of capital, and no loss ratio describes it.
 LIFE_PILLARS = {
@@ -30,6 +32,8 @@ LIFE_PILLARS = {
     "leverage": ["capital_to_liabilities"],
     "shrinkage": ["net_cash_flow_ratio", "premium_fall"],
 }
+# A pillar's second signal, which counts beside the first wherever half of the market reports it.
+SECOND_SIGNALS = {"reserves": ["reserve_deficiency"]}
 # Most insurers have nothing to show on these, so a position would mean little. They go in a straight line.
 STRAIGHT_PILLARS = {"forecast": ["breach_probability"], "conduct": ["missed_returns", "faulty_returns"]}
 PILLARS = RANKED_PILLARS | STRAIGHT_PILLARS
@@ -71,6 +75,8 @@ def _values(rows: pd.DataFrame, panel: pd.DataFrame, signal: str, regime: Regime
         cover = 100 * rows["solvency_ratio"] / regime.minimum
         has_gone = rows["under_minimum"] & cover.isna() & by_market(rows, cover).transform("count").gt(0)
         return pd.DataFrame({"value": cover.mask(has_gone, -np.inf), "value_quarter": rows["capital_quarter"]})
+    if signal in reserves.SIGNALS:
+        return pd.DataFrame({"value": rows[signal], "value_quarter": rows["reserves_quarter"]})
     ratio = ratio_of(signal)
     found = carried(rows, panel, ratio)
     if signal == "premium_fall":
@@ -114,7 +120,7 @@ def _ranked_signals(
 ) -> list[pd.DataFrame]:
     is_filing = rows["last_return"].notna() & ~rows["is_silent"]
     parts = []
-    for pillar, names in pillars.items():
+    for pillar, names in [*pillars.items(), *SECOND_SIGNALS.items()]:
         needed = CAPITAL_REPORTED_SHARE if pillar == "capital" else REPORTED_SHARE
         is_open = pd.Series(True, rows.index)
         for signal in names:

@@ -50,10 +50,10 @@ def command(events: Path | None, start: int | None, quarter: int | None, **choic
 
 def _print_scores(result: results.Result) -> None:
     connection = database.connect()
-    if "backtest_scores" in result["tables"]:
-        scores = database.parquet(result.table("backtest_scores"))
+    for name in [name for name in ("backtest_scores", "reserve_scores") if name in result["tables"]]:
+        scores = database.parquet(result.table(name))
         table = connection.sql(f"pivot {scores} on model using round(first(value), 3) group by metric order by metric")
-        click.echo(table.df().to_string(index=False, na_rep=""))
+        click.echo(table.df().rename(columns={"metric": name}).to_string(index=False, na_rep=""))
     if "failure_scores" in result["tables"]:
         table = connection.sql(_HEADLINES.format(scores=database.parquet(result.table("failure_scores"))))
         click.echo(table.df().fillna("").to_string(index=False))

@@ -23,12 +23,14 @@ def command(context: click.Context, insurers: int, quarters: int, method: str | 
         raise UserError(f"{home.root} holds real returns. Give the demo a folder of its own with --home.")
     events, last_events = home.create() / "events.csv", home / "simulated" / "simulated-events.csv"
     is_unedited = not read_events(events) or (last_events.exists() and events.read_bytes() == last_events.read_bytes())
-    paths = simulate(insurers, quarters, seed or 0).write(home / "simulated")
+    paths = simulate(insurers, quarters, seed or 0, with_triangles=True).write(home / "simulated")
     if is_unedited:
         files.write_bytes(events, paths["events"].read_bytes())
-    (receipt,) = load(home, [paths["returns"]], Options(basis="ytd", register=paths["register"], simulated=True))
-    options.say(receipt)
+    simulated = Options(basis="ytd", register=paths["register"], simulated=True)
+    receipts = load(home, [paths["returns"], paths["triangles"]], simulated)
+    for receipt in receipts:
+        options.say(receipt)
     for other in earlier:
-        if other.simulated and other.key != receipt.load.key:
+        if other.simulated and other.key not in [receipt.load.key for receipt in receipts]:
             withdraw(home, str(other.number))
     context.invoke(run.command, method=method)

@@ -20,6 +20,7 @@ def test_textbook_reserves_and_standard_errors_whatever_else_is_in_the_market():
     assert found.loc["Baobab", ["estimate", "standard_error"]].astype(float).round().tolist() == [52_135, 26_909]
 
 
+@pytest.mark.filterwarnings("ignore:Parsing integer")
 def test_bornhuetter_ferguson_is_the_librarys_with_the_cape_cod_loss_ratio():
     lines, _ = estimated(textbook("raa").assign(earned_premium=30_000.0))
     raa = chainladder.load_sample("raa")
@@ -69,3 +70,38 @@ def test_a_line_in_run_off_and_the_last_few_diagonals_alone_are_enough():
 def test_no_estimate_without_paid_claims():
     _, found = estimated(regular("Acacia").assign(paid=np.nan))
     assert found["no_estimate"].item() == estimate.NO_PAID
+
+
+def mack_by_hand(cells):
+    """Mack's recursion for the total, written without the library."""
+    square = cells.pivot(index="accident_year", columns="age", values="paid")
+    latest = cells[cells["quarter"] == cells["quarter"].max()].set_index("age")["paid"]
+    total, variance, sigmas = 0, 0, []
+    for age in square.columns[:-1]:
+        before, after = square[[age, age + 1]].dropna().to_numpy().T
+        factor = after.sum() / before.sum()
+        if len(before) > 1:
+            sigmas.append((before * (after / before - factor) ** 2).sum() / (len(before) - 1))
+        else:
+            sigmas.append(min(sigmas[-1] ** 2 / max(sigmas[-2], 1e-300), *sigmas[-2:]))
+        total += latest.get(age, 0)
+        variance = variance * factor**2 + sigmas[-1] * (total + total**2 / before.sum())
+        total *= factor
+    return total - latest[latest.index < square.columns[-1]].sum(), variance**0.5
+
+
+def test_triangles_of_many_shapes_are_each_fitted_as_if_alone():
+    raa = textbook("raa")
+    settled = raa.assign(paid=raa["paid"].where(raa["age"] <= 4).groupby(raa["accident_year"]).ffill())
+    triangles = {
+        "a rolling window": textbook("genins").query("age <= 7"),
+        "b short": textbook("genins").query("accident_year > 2003"),
+        "c longer window": raa.query("age <= 7"),
+        "d settles early": settled,
+        "e in run-off": raa.query("accident_year < 1988"),
+        "f whole": raa,
+    }
+    lines, _ = estimated(*(cells.assign(insurer=name) for name, cells in triangles.items()))
+    for name, cells in triangles.items():
+        found = lines.loc[(name, "motor"), ["paid_chain_ladder", "paid_standard_error"]]
+        assert found.tolist() == pytest.approx(mack_by_hand(cells)), name

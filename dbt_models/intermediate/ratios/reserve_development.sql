@@ -39,7 +39,8 @@ pairs as (
         coalesce(earlier.weight, later.weight) as weight,
         accident_year <= max(earlier.accident_year) over (partition by insurer, quarter, years) as is_past,
         case when accident_year = valuations.newest and later.age <= 2 then later.earned_premium end as premium,
-        concat_ws('; ', later.incurred_source, earlier.incurred_source) as source
+        nullif(concat_ws('; ', later.paid_source, later.incurred_source), '') as source,
+        earlier.incurred_source as source_before
     from later
     full join earlier using (insurer, quarter, line, accident_year, years)
     inner join valuations using (insurer, quarter)
@@ -65,7 +66,8 @@ totals as (
                 then sum(development order by line, accident_year)
         end as development,
         sum(premium order by line) as premium,
-        string_agg(nullif(source, ''), '; ' order by line, accident_year) as source
+        string_agg(source, '; ' order by line, accident_year) as source,
+        string_agg(source_before, '; ' order by line, accident_year) as source_before
     from pairs
     group by all
 ),
@@ -78,7 +80,8 @@ from_triangles as (
         max(development) filter (where years = 1) as one_year_development,
         max(development) filter (where years = 2) as two_year_development,
         max(premium) as earned_premium,
-        max(source) filter (where years = 1) as source
+        max(source) as source,
+        string_agg(source_before, '; ' order by years) as source_before
     from totals
     group by all
 ),
@@ -96,6 +99,17 @@ from_statements as (
     group by all
 ),
 
+provisions as (
+    select
+        lineage.insurer,
+        figures.quarter,
+        string_agg(figures.source, '; ' order by figures.source) as source
+    from {{ ref('int_figures') }} as figures
+    inner join {{ ref('int_lineage') }} as lineage using (filer)
+    where figures.item = 'net_claims_provision'
+    group by all
+),
+
 known as (
     select
         insurer,
@@ -106,9 +120,11 @@ known as (
         from_triangles.two_year_development,
         coalesce(from_triangles.earned_premium, from_statements.earned_premium) as earned_premium,
         from_statements.equity,
-        from_triangles.source
+        coalesce(from_triangles.source, provisions.source) as booked_source,
+        nullif(concat_ws('; ', from_triangles.source, from_triangles.source_before), '') as source
     from from_triangles
     full join from_statements using (insurer, quarter)
+    left join provisions using (insurer, quarter)
 )
 
 select

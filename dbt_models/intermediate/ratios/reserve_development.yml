@@ -28,6 +28,8 @@ unit_tests:
           A,11,total,false,350,,,
           B,7,total,false,200,400,,800
           B,11,total,false,100,450,60,1000
+      - {input: ref('int_figures'), rows: []}
+      - {input: ref('int_lineage'), rows: []}
     expect:
       # For A in quarter 11: (50 + 50) / 500, then 100 / 400, then (600 - 500) / 250,
       # then (1250 x the mean of 600 / 1000 and 500 / 1000 - 600) / 350.

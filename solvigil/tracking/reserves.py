@@ -1,0 +1,75 @@
+"""What the experiments on reserves record."""
+
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZIP_DEFLATED
+
+import skops.io
+from mlflow.models import Model
+
+from ml.reserves.distribution import Entrant, LocationScale
+from ml.reserves.warning import Contest, Outlook
+from solvigil.stages.outcome import Outcome
+from solvigil.tracking import models
+from solvigil.tracking.contest import log_contest
+from solvigil.tracking.tracker import Link, Tracker
+
+PARTS = "parts.skops"
+
+
+def saved(entrant: Entrant) -> models.Saver:
+    def save(path: Path) -> None:
+        path.mkdir()
+        skops.io.dump([vars(entrant.model), entrant.trees], path / PARTS, compression=ZIP_DEFLATED, compresslevel=1)
+        Model().add_flavor("python_function", loader_module=__name__, data=PARTS).save(str(path / "MLmodel"))
+
+    return save
+
+
+def _load_pyfunc(path: str) -> Entrant:
+    """MLflow calls this by name."""
+    parts, trees = skops.io.load(path, trusted=models.TRUSTED)
+    return Entrant(LocationScale(**parts), trees)
+
+
+def _log(tracker: Tracker, experiment: str, contest: Contest, found: Outlook) -> list[Link]:
+    """A run for the champion, with its model and the inputs that it was given, and then one for each candidate."""
+    fit, champion = contest.fit, contest.champion
+    learner, model = fit.learners.get(champion) if fit else None, None
+    if learner is not None:
+        model = saved(learner) if isinstance(learner, Entrant) else models.learner(learner)
+    own = contest.scores.set_index(["model", "features"]).loc[[champion]]
+    link = tracker.log(
+        experiment,
+        "champion",
+        parameters={"learner": champion.model, "features": champion.features},
+        metrics=dict(zip(own["metric"], own["value"], strict=True)),
+        tables={"scores": contest.scores, "inputs": found.inputs, **({"selection": fit.selection} if fit else {})},
+        model=model,
+        tags={"champion": True},
+    )
+    if fit:
+        fit = replace(fit, learners={each: one for each, one in fit.learners.items() if each.model in fit.searches})
+    return [link, *log_contest(tracker, experiment, contest.scores, fit, {})]
+
+
+def log_candidates(tracker: Tracker, warned: Outcome) -> list[Link]:
+    """Returns the two champions' runs."""
+    found: Outlook = warned.work
+    contests = {"reserve-strengthening": found.chance, "reserve-development": found.size}
+    return [replace(_log(tracker, name, contest, found)[0], name=name) for name, contest in contests.items()]
+
+
+def log_reserve_backtest(tracker: Tracker, backtest: Outcome) -> list[Link]:
+    if "reserve_scores" not in backtest.tables:
+        return []
+    origins = backtest.tables["reserve_backtest"]["origin"]
+    return [
+        tracker.log(
+            "reserve-backtest",
+            f"reserves by {model}",
+            parameters={"model": model, "first_origin": origins.min(), "last_origin": origins.max()},
+            metrics=dict(zip(scores["metric"], scores["value"], strict=True)),
+        )
+        for model, scores in backtest.tables["reserve_scores"].groupby("model")
+    ]
