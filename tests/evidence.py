@@ -104,7 +104,30 @@ class Cited:
         premium = self.get("net_earned_premium", max(years)) if years else 0
         return self.get("equity", quarter), max(proxy.floor, proxy.premium_share * premium)
 
+    def by_accident_year(self, measure, quarter):
+        cells = [(item.rpartition("_"), value) for (item, when), value in self.values.items() if when == quarter]
+        return {year: value for (name, _, year), value in cells if name == measure}
+
+    def booked(self, quarter):
+        incurred, paid = (sum(self.by_accident_year(each, quarter).values()) for each in ("incurred", "paid"))
+        return incurred - paid if incurred else self.get("net_claims_provision", quarter)
+
+    def development(self, quarter, years):
+        now, then = (self.by_accident_year("incurred", each) for each in (quarter, quarter - 4 * years))
+        return sum(now[year] - then[year] for year in now.keys() & then.keys())
+
+    def reserve_ratio(self, name, quarter):
+        if name == "development_to_reserves":
+            return 100 * self.development(quarter, 1) / self.booked(quarter - 4)
+        if years := {"one_year_development_to_equity": 1, "two_year_development_to_equity": 2}.get(name):
+            return 100 * self.development(quarter, years) / self.get("equity", quarter - 4 * years)
+        premiums = [sum(self.by_accident_year("earned_premium", quarter - 4 * n).values()) for n in range(3)]
+        shares = [(self.booked(quarter - 4 * n) + self.development(quarter, n)) / premiums[n] for n in (1, 2)]
+        return 100 * (premiums[0] * sum(shares) / 2 - self.booked(quarter)) / self.get("equity", quarter)
+
     def ratio(self, name, quarter):
+        if "development" in name or "deficiency" in name:
+            return self.reserve_ratio(name, quarter)
         if name in QUOTIENTS:
             part, whole = (self.get(item, quarter) for item in QUOTIENTS[name])
             return 100 * part / whole
@@ -132,6 +155,9 @@ def _stated_figures(words, cited, plan):
     if match := re.search(rf"[Ss]olvency ratio(?: \(proxy\)| of)? {PERCENT}", words):
         available, required = cited.capital(named[-1 if "chance" in words else 0], regime.proxy)
         _agrees(100 * available / required, match[1])
+        return 1
+    if match := re.search(rf"(?:: {AMOUNT} booked in|reserves of {AMOUNT} in)", words):
+        _agrees(cited.booked(named[0]), *(match.groups()[:2] if match[1] else match.groups()[2:]))
         return 1
     if match := re.match(rf"(Equity is not positive|Available capital is negative): {AMOUNT} in", words):
         _agrees(cited.get("equity" if match[1][0] == "E" else "available_capital", named[0]), *match.groups()[1:])

@@ -162,8 +162,12 @@ select
     ratios.test_high,
     ratios.fails_test,
     results.most_fail_test,
-    nullif(concat_ws('; ', case when definitions.uses_triangles then development.source end, traced.source), '')
-        as source,
+    -- A user's own ratio over the triangles cites all the cells that any of their ratios does.
+    coalesce(development.sources[ratios.ratio], nullif(concat_ws(
+        '; ',
+        case when definitions.uses_triangles then development.sources['reserve_deficiency_to_equity'] end,
+        traced.source
+    ), '')) as source,
     list_concat(
         traced.source_quarters,
         case when definitions.uses_triangles then [ratios.quarter - 8, ratios.quarter - 4, ratios.quarter] end

@@ -13,7 +13,7 @@ _SKIPS = {
     "selection": ("Boruta was skipped", ["selection"]),
     "forecasts": ("Solvency models were skipped", ["forecasts", "forecast_inputs", "scores"]),
     "reserve_warning": ("", ["reserve_models"]),
-    "reserves": ("", ["reserves", "reserve_lines", "triangles"]),
+    "reserves": ("", ["reserves", "reserve_lines", "accident_years", "triangles"]),
     "failure_probabilities": ("Failure probabilities are empty", ["failure_selection", "failure_models"]),
     "watchlist": ("", ["watchlist", "reasons", "citations", "signals", "overrides", "actions", "exposures"]),
 }

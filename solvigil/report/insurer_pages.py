@@ -11,7 +11,7 @@ from solvigil.report.contents import PackContents
 from solvigil.report.names import anchor
 from solvigil.watchlist.ranking import LISTED
 
-BLOCKS = ["standing", "reasons", "outlook", "charts", "figures", "queries"]
+BLOCKS = ["standing", "reasons", "outlook", "charts", "figures", "reserves", "queries"]
 MOST_SHOWN = 60
 
 # On every page that has them, beside any ratio that the regime tests.

@@ -22,6 +22,8 @@ SHEETS = {
     "Exposures": "exposures",
     "Forecasts": "forecasts",
     "Forecast record": "scores",
+    "Reserves": "reserves",
+    "Reserves by line": "reserve_lines",
     "Peer groups": "groups",
     "Market": "market",
     "Filing": "filings",

@@ -59,6 +59,8 @@ def page(backtest: Outcome, plan: Plan) -> bytes:
         warnings=records(tables.get("warning_scores")),
         events=records(judged),
         lead_picture=_image(pictures.lead_times(judged)) if len(judged) else None,
+        reserve_origins=sorted(tables["reserve_backtest"]["origin"].unique()) if "reserve_scores" in tables else [],
+        reserve_models=_by(tables["reserve_scores"], "model") if "reserve_scores" in tables else {},
         forecast_origins=[] if forecasts is None else sorted(forecasts["origin"].unique()),
         models={} if forecasts is None else _by(tables["backtest_scores"], "model"),
     )

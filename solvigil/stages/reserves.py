@@ -79,6 +79,19 @@ def _with_capital(table: pd.DataFrame, panel: pd.DataFrame) -> pd.DataFrame:
     return table.assign(solvency_ratio_after=table["solvency_ratio"] - fall)
 
 
+def _by_year(cells: pd.DataFrame) -> pd.DataFrame:
+    """All lines together, at the latest valuation, with the development of that year and the two before."""
+    years_ago = (cells.groupby("insurer")["quarter"].transform("max") - cells["quarter"]) // 4
+
+    def total(column: str, back: int = 0) -> pd.Series:
+        own = cells[years_ago == back].groupby(["insurer", "accident_year"])[column]
+        return own.sum(min_count=1) if column == "development" else own.sum(skipna=False)
+
+    table = pd.DataFrame({column: total(column) for column in ("earned_premium", "paid", "incurred", "development")})
+    earlier = {"development_year_before": total("development", 1), "development_two_before": total("development", 2)}
+    return table.assign(reserves=table["incurred"] - table["paid"], **earlier).reset_index()
+
+
 def review(
     development: pd.DataFrame, cells: pd.DataFrame, panel: pd.DataFrame, warned: Outcome, spread: Spread
 ) -> Outcome:
@@ -88,10 +101,11 @@ def review(
     latest, tables = _latest(development), {}
     if len(cells):
         valued = cells["insurer"].map(latest.set_index("insurer")["quarter"])
-        (lines,) = spread(estimate.by_line, [(cells[cells["quarter"] <= valued],)], "Estimates")
+        known = cells[cells["quarter"] <= valued]
+        (lines,) = spread(estimate.by_line, [(known,)], "Estimates")
         table = latest.merge(estimate.by_insurer(lines), on="insurer", how="left")
         published_cells = cells.assign(period=cells["quarter"].map(quarters.label))[CELL_COLUMNS]
-        tables = {"reserve_lines": lines, "triangles": published_cells}
+        tables = {"reserve_lines": lines, "triangles": published_cells, "accident_years": _by_year(known)}
     else:
         table = latest.reindex(
             columns=[*latest.columns, "estimate", "standard_error", "estimated_share", "no_estimate"]

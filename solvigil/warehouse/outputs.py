@@ -14,8 +14,8 @@ ASSESSED = {
     "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, "
     "concat_ws('; ', source, activity_source) as source from int_findings join int_lineage using (filer) order by all",
     "latest_ratios": "from latest_ratios order by insurer, ratio",
-    "triangles": "select * exclude (paid_source, incurred_source) from triangles order by all",
-    "reserve_development": "select * exclude (source) from reserve_development order by insurer, quarter",
+    "triangles": "select * exclude (paid_source, incurred_source, premium_source) from triangles order by all",
+    "reserve_development": "select * exclude (sources) from reserve_development order by insurer, quarter",
     "int_lineage": "select filer, insurer from int_lineage order by filer",
 }
 PUBLISHED = {

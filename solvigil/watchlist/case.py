@@ -135,6 +135,15 @@ class Case:
         words = reserves.deficiency_words(self.row, self.plan.currency)
         return about_cells(words, self.row["reserves_quarter"], self.row["reserves_source"])
 
+    def short_reserves(self) -> Reason:
+        row, short = self.row, self.deficiency()
+        if row["solvency_ratio_after"] < self.plan.regime.minimum:
+            cushion, capital = "it holds above the minimum", self.solvency()
+        else:
+            cushion, capital = "its equity", about_cells("", row["equity_quarter"], row["equity_source"])
+        words, quarters = f"{short.words}. That is more than {cushion}", {*short.quarters, *capital.quarters}
+        return Reason(words, max(quarters), cite([short.source, capital.source]), tuple(sorted(quarters)))
+
     def strengthening(self) -> Reason:
         words = reserves.warning_words(self.row, self.plan.currency)
         return about_cells(words, self.row["reserves_quarter"], self.row["reserves_source"])

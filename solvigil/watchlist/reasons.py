@@ -39,7 +39,7 @@ _STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason]]] = {
     "other_business_in_breach": ("other_business", Case.other_business),
     "under_watch_level": ("capital_cover", Case.solvency),
     "loss_exceeds_surplus": ("loss", Case.loss),
-    "short_reserves": ("reserve_deficiency", Case.deficiency),
+    "short_reserves": ("reserve_deficiency", Case.short_reserves),
     "failed_tests": ("tests", Case.failed_tests),
     "impossible_figures": ("faulty_returns", Case.impossible_figures),
 }

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from solvigil.watchlist.wording import money, percent, period
+from solvigil.watchlist.wording import money, period
 
 SIGNALS = ["strengthening_probability", "reserve_deficiency"]
 _AMOUNTS = ["booked", "estimate", "standard_error", "deficiency", "solvency_ratio_after"]
@@ -33,17 +33,15 @@ def would_breach(rows: pd.DataFrame, minimum: float) -> pd.Series:
 
 
 def deficiency_words(row: dict[str, Any], currency: str) -> str:
-    words = (
-        f"Reserves look short by {money(row['deficiency'], currency)}: {money(row['booked'], currency)} booked in "
-        f"{period(row['reserves_quarter'])}, against an estimate of {money(row['estimate'], currency)}"
+    deficiency, booked, estimate = (money(row[name], currency) for name in ("deficiency", "booked", "estimate"))
+    return (
+        f"Reserves look short by {deficiency}: {booked} booked in {period(row['reserves_quarter'])}, "
+        f"against an estimate of {estimate}"
     )
-    if pd.notna(row["solvency_ratio_after"]):
-        words += f", which would leave a solvency ratio of {percent(row['solvency_ratio_after'])}"
-    return words
 
 
 def warning_words(row: dict[str, Any], currency: str) -> str:
     return (
-        f"{min(row['strengthening_probability'], 99):.0f}% chance that its reserves of {money(row['booked'], currency)} in "
-        f"{period(row['reserves_quarter'])} need over a tenth more within a year"
+        f"{min(row['strengthening_probability'], 99):.0f}% chance that its reserves of "
+        f"{money(row['booked'], currency)} in {period(row['reserves_quarter'])} need over a tenth more within a year"
     )

@@ -62,7 +62,7 @@ def test_development_is_on_past_accident_years_and_the_tests_use_earlier_equity(
     iris = ratios.loc[[f"{each}_to_equity" for each in ("one_year_development", "two_year_development")]]
     assert iris["value"].tolist() == pytest.approx([21, 26.25])
     assert iris["fails_test"].all()
-    assert "triangles.csv!" in iris["source"].iloc[0] and "returns.csv!C5" in iris["source"].iloc[0]
+    assert [source.split("; ")[-1] for source in iris["source"]] == ["returns.csv!C5", "returns.csv!C4"]
 
 
 @pytest.mark.parametrize("insurer", ["Sound", "Mistyped", "Rolls", "Both", "Midyear", "New name"])

@@ -40,7 +40,7 @@ pairs as (
         accident_year <= max(earlier.accident_year) over (partition by insurer, quarter, years) as is_past,
         case when accident_year = valuations.newest and later.age <= 2 then later.earned_premium end as premium,
         nullif(concat_ws('; ', later.paid_source, later.incurred_source), '') as source,
-        earlier.incurred_source as source_before
+        case when premium is not null then later.premium_source end as premium_source
     from later
     full join earlier using (insurer, quarter, line, accident_year, years)
     inner join valuations using (insurer, quarter)
@@ -67,7 +67,7 @@ totals as (
         end as development,
         sum(premium order by line) as premium,
         string_agg(source, '; ' order by line, accident_year) as source,
-        string_agg(source_before, '; ' order by line, accident_year) as source_before
+        string_agg(premium_source, '; ' order by line) as premium_source
     from pairs
     group by all
 ),
@@ -81,7 +81,7 @@ from_triangles as (
         max(development) filter (where years = 2) as two_year_development,
         max(premium) as earned_premium,
         max(source) as source,
-        string_agg(source_before, '; ' order by years) as source_before
+        max(premium_source) as premium_source
     from totals
     group by all
 ),
@@ -99,14 +99,16 @@ from_statements as (
     group by all
 ),
 
-provisions as (
+filed as (
     select
         lineage.insurer,
         figures.quarter,
-        string_agg(figures.source, '; ' order by figures.source) as source
+        string_agg(figures.source, '; ' order by figures.source) filter (where figures.item = 'equity') as equity_source,
+        string_agg(figures.source, '; ' order by figures.source) filter (where figures.item != 'equity')
+            as provision_source
     from {{ ref('int_figures') }} as figures
     inner join {{ ref('int_lineage') }} as lineage using (filer)
-    where figures.item = 'net_claims_provision'
+    where figures.item in ('equity', 'net_claims_provision')
     group by all
 ),
 
@@ -120,15 +122,16 @@ known as (
         from_triangles.two_year_development,
         coalesce(from_triangles.earned_premium, from_statements.earned_premium) as earned_premium,
         from_statements.equity,
-        coalesce(from_triangles.source, provisions.source) as booked_source,
-        nullif(concat_ws('; ', from_triangles.source, from_triangles.source_before), '') as source
+        coalesce(from_triangles.source, filed.provision_source) as booked_source,
+        from_triangles.premium_source,
+        filed.equity_source
     from from_triangles
     full join from_statements using (insurer, quarter)
-    left join provisions using (insurer, quarter)
+    left join filed using (insurer, quarter)
 )
 
 select
-    this.*,
+    this.* exclude (premium_source, equity_source),  -- noqa: RF02
     {{ percent('this.one_year_development', 'one_before.booked') }} as development_to_reserves,
     {{ percent('this.booked', 'this.earned_premium') }} as reserves_to_premium,
     -- IRIS 11, 12 and 13.
@@ -138,7 +141,22 @@ select
         {{ percent('one_before.booked + this.one_year_development', 'one_before.earned_premium') }}
         + {{ percent('two_before.booked + this.two_year_development', 'two_before.earned_premium') }}
     ) as needed_reserves,
-    {{ percent('needed_reserves - this.booked', 'this.equity') }} as reserve_deficiency_to_equity
+    {{ percent('needed_reserves - this.booked', 'this.equity') }} as reserve_deficiency_to_equity,
+    -- The cells behind each ratio, where the triangles gave it.
+    case when this.basis = 'triangles' then map {
+        'reserves_to_premium': concat_ws('; ', this.booked_source, this.premium_source),
+        'development_to_reserves': concat_ws('; ', this.booked_source, one_before.booked_source),
+        'one_year_development_to_equity': concat_ws(
+            '; ', this.booked_source, one_before.booked_source, one_before.equity_source
+        ),
+        'two_year_development_to_equity': concat_ws(
+            '; ', this.booked_source, two_before.booked_source, two_before.equity_source
+        ),
+        'reserve_deficiency_to_equity': concat_ws(
+            '; ', this.booked_source, one_before.booked_source, two_before.booked_source,
+            this.premium_source, one_before.premium_source, two_before.premium_source, this.equity_source
+        )
+    } end as sources
 from known as this
 left join known as one_before on this.insurer = one_before.insurer and this.quarter = one_before.quarter + 4
 left join known as two_before on this.insurer = two_before.insurer and this.quarter = two_before.quarter + 8

@@ -8,7 +8,8 @@ with filed as (
             max(value) filter (where measure = '{{ measure }}') as {{ measure }},
         {%- endfor %}
         max(source) filter (where measure = 'paid') as paid_source,
-        max(source) filter (where measure = 'incurred') as incurred_source
+        max(source) filter (where measure = 'incurred') as incurred_source,
+        max(source) filter (where measure = 'earned_premium') as premium_source
     from {{ ref('int_decided_figures') }}
     where accident_year is not null
     group by all
@@ -18,10 +19,11 @@ with filed as (
 claims as (
     select
         * replace (
-            last_value(earned_premium ignore nulls) over (partition by filer, line, accident_year order by quarter)
-                as earned_premium
+            last_value(earned_premium ignore nulls) over history as earned_premium,
+            last_value(premium_source ignore nulls) over history as premium_source
         )
     from filed
+    window history as (partition by filer, line, accident_year order by quarter)
     qualify coalesce(paid_source, incurred_source) is not null
 ),
 
@@ -37,7 +39,8 @@ merged as (
                 as {{ measure }},
         {%- endfor %}
         string_agg(claims.paid_source, '; ' order by claims.filer) as paid_source,
-        string_agg(claims.incurred_source, '; ' order by claims.filer) as incurred_source
+        string_agg(claims.incurred_source, '; ' order by claims.filer) as incurred_source,
+        string_agg(claims.premium_source, '; ' order by claims.filer) as premium_source
     from claims
     inner join {{ ref('int_lineage') }} as lineage using (filer)
     anti join claims as later

@@ -11,6 +11,7 @@ from solvigil.report.sections import (
     peers,
     ranking,
     record,
+    reserves,
 )
 
-SECTIONS = [decisions, record, exposures, filing, market, ladder, ranking, heatmap, forecasts, peers]
+SECTIONS = [decisions, record, exposures, filing, market, ladder, ranking, heatmap, forecasts, reserves, peers]
