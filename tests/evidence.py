@@ -46,8 +46,8 @@ def _rows(path, sheet):
     if path.suffix == ".csv":
         return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
     return (
-        CalamineWorkbook.from_path(path, load_merged_cells=False)
-        .get_sheet_by_name(sheet)
+        CalamineWorkbook.from_path(path)
+        .get_sheet_by_name(sheet, load_merged_cells=False)
         .to_python(skip_empty_area=False)
     )
 
@@ -66,7 +66,8 @@ def read_cell(folder, source):
 class Cited:
     """One reason's figures, and nothing else."""
 
-    def __init__(self, rows, is_yearly):
+    def __init__(self, rows, sector, is_yearly):
+        self.sector = sector
         self.values, self.is_yearly = {}, is_yearly
         for row in rows:
             place = row["item"], quarters.parse(row["period"])
@@ -100,9 +101,19 @@ class Cited:
     def capital(self, quarter, proxy):
         if "available_capital" in self.items:
             return self.get("available_capital", quarter), self.get("required_capital", quarter)
+        proxy, liabilities = proxy.requirement(self.sector, ""), self.values.get(("total_liabilities", quarter), 0)
         years = [when for item, when in self.values if item == "net_earned_premium"]
         premium = self.get("net_earned_premium", max(years)) if years else 0
-        return self.get("equity", quarter), max(proxy.floor, proxy.premium_share * premium)
+        return self.get("equity", quarter), max(
+            proxy.floor, proxy.premium_share * premium, proxy.liability_share * liabilities
+        )
+
+    def life_ratio(self, name, quarter):
+        premiums = {"net_earned_premium", "net_written_premium", "gross_written_premium"} & self.items
+        premium = self.get(min(premiums, key=lambda item: (item[0] != "n", item)), quarter)
+        outgo = self.items & {"surrenders", "benefits", "operating_expenses", "net_commission"}
+        paid = 100 * sum(self.get(item, quarter) for item in outgo) / premium
+        return paid if name == "surrender_ratio" else 100 - paid
 
     def by_accident_year(self, measure, quarter):
         cells = [(item.rpartition("_"), value) for (item, when), value in self.values.items() if when == quarter]
@@ -133,6 +144,8 @@ class Cited:
             return 100 * part / whole
         if name in CHANGES:
             return 100 * self.get(CHANGES[name], quarter) / self.get(CHANGES[name], quarter - 4) - 100
+        if name in ("surrender_ratio", "net_cash_flow_ratio"):
+            return self.life_ratio(name, quarter)
         costs, premium = self.costs(quarter)
         if name == "expense_ratio" and "net_claims_incurred" in self.items:
             costs -= self.get("net_claims_incurred", quarter)
@@ -204,7 +217,8 @@ def _follow(reason, rows, queries, plan, is_yearly):
             values = [row["value"] for row in rows if row["period"] == period]
             assert min(values) < 0 or (0 in values and any(values)) or "impossible balance" in words
         return len(periods)
-    checked = _stated_figures(words, Cited(rows, is_yearly), plan)
+    other = re.match(r"Its (\w+) business", words)
+    checked = _stated_figures(words, Cited(rows, other[1] if other else reason["sector"], is_yearly), plan)
     assert checked or not re.search(r"\d%", words), "a figure that this test cannot work out"
     return checked
 

@@ -8,10 +8,10 @@ from solvigil.home import database
 from solvigil.letters import write_letters
 from solvigil.report.contents import PackContents
 from solvigil.stages import watchlist
+from solvigil.stages.citations import cited_figures
 from solvigil.stages.outcome import Outcome
 from solvigil.warehouse import inputs, outputs
 from solvigil.warehouse.replay import replay
-from solvigil.watchlist.citations import cited_figures
 from solvigil.watchlist.evidence import Evidence
 from tests.helpers import history
 

@@ -15,8 +15,8 @@ from solvigil.report.contents import PackContents
 from solvigil.report.pack import pack
 from solvigil.report.sheets import workbook
 from solvigil.stages import watchlist as stage
+from solvigil.stages.citations import cited_figures
 from solvigil.stages.outcome import Outcome
-from solvigil.watchlist.citations import cited_figures
 from solvigil.watchlist.evidence import Evidence
 
 # The warehouse's tables and the stages that the pack draws on.

@@ -48,8 +48,10 @@ inputs as (
 proxies as (
     select
         ratios.*,
-        capital.proxy_quarter
+        capital.proxy_quarter,
+        case when businesses.proxy_liability_share > 0 then ratios.quarter end as liabilities_quarter
     from ratios
+    inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
     inner join {{ ref('capital') }} as capital using (insurer, quarter)
     where ratios.basis = 'proxy'
 ),
@@ -70,8 +72,8 @@ needs as (
         ratio,
         line,
         is_annualised,
-        unnest([quarter, proxy_quarter]) as quarter,
-        unnest(['equity', 'net_earned_premium']) as item
+        unnest([quarter, proxy_quarter, liabilities_quarter]) as quarter,
+        unnest(['equity', 'net_earned_premium', 'total_liabilities']) as item
     from proxies
 ),
 

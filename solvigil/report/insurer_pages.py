@@ -16,7 +16,7 @@ MOST_SHOWN = 60
 
 # On every page that has them, beside any ratio that the regime tests.
 TABLED = ["solvency_ratio", "combined_ratio", "loss_ratio", "expense_ratio", "market_share", "premium_growth"]
-TABLED += ["return_on_equity", "change_in_equity"]
+TABLED += ["return_on_equity", "change_in_equity", "capital_to_liabilities"]
 
 
 def render(contents: PackContents, templates: Environment) -> tuple[list[Markup], str]:

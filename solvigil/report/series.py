@@ -12,7 +12,8 @@ from solvigil.report.contents import PackContents
 from solvigil.report.names import Row, key, key_columns
 
 HISTORY, MOST_CHARTS, FEWEST_FOR_A_TREND = 20, 4, 3
-CHARTED = ["solvency_ratio", "combined_ratio", "change_in_equity", "loss_ratio", "premium_growth", "market_share"]
+CHARTED = ["solvency_ratio", "combined_ratio", "capital_to_liabilities", "change_in_equity", "loss_ratio"]
+CHARTED += ["premium_growth", "market_share"]
 
 
 def axis(contents: PackContents) -> list[int]:
@@ -90,9 +91,8 @@ class Series:
         lines.append(charts.line("Market median", medians, charts.GREY))
         if ratio != "solvency_ratio":
             return charts.Chart(self.periods, "%", lines)
-        unit = "% of the proxy requirement" if row["is_proxy"] else "% of required capital"
         limits, fan = charts.limits(self.contents.plan.regime), charts.fan(self.contents.row("forecasts", row))
-        return charts.Chart(self.periods, unit, lines, limits=limits, fan=fan)
+        return charts.Chart(self.periods, "% of required capital", lines, limits=limits, fan=fan)
 
 
 def _bounds(ratio: str) -> list[float]:

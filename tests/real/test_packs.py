@@ -9,8 +9,6 @@ from solvigil.report.names import ordinary_case
 from tests import packs
 from tests.evidence import follow_every_reason
 
-slow = pytest.mark.slow
-
 
 @pytest.fixture(scope="module")
 def kenya(loaded):
@@ -30,9 +28,9 @@ def test_every_reason_on_the_medical_insurers_leads_to_its_figures(real, study):
     ("file", "options", "unit"),
     [
         ("netherlands/returns.csv", {}, 1),
-        pytest.param("kenya-annual/general_data.csv", {"layout": "kenya-annual"}, 1000, marks=slow),
-        pytest.param("brazil/returns.csv", {}, 1, marks=slow),
-        pytest.param("brazil-dental/returns.csv", {"basis": "ytd"}, 1, marks=slow),
+        ("kenya-annual/general_data.csv", {"layout": "kenya-annual"}, 1000),
+        ("brazil/returns.csv", {}, 1),
+        pytest.param("brazil-dental/returns.csv", {"basis": "ytd"}, 1, marks=pytest.mark.slow),
     ],
 )
 def test_every_reason_on_a_table_of_returns_leads_to_its_figures(real, loaded, file, options, unit):

@@ -65,7 +65,7 @@ def _why(row: Row, standing: Row, contents: PackContents) -> str:
 
 def context(contents: PackContents) -> dict[str, Any]:
     groups = defaultdict(list)
-    for row in contents.insurers:
+    for row in sorted(contents.insurers, key=lambda row: -(row["shortfall"] or 0)):
         if row["decided_status"] in LISTED or row["status"] in LISTED:
             standing = contents.rows("standing_now", row)[0]
             heading = row["decided_status"], _proposal(row, standing, contents)

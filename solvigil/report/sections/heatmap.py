@@ -16,6 +16,7 @@ TITLE = "Ratios"
 MOST_ROWS = 40
 RATIOS = ["solvency_ratio", "combined_ratio", "loss_ratio", "expense_ratio", "return_on_equity", "change_in_equity"]
 RATIOS += ["net_premium_to_equity", "liabilities_to_liquid_assets", "receivables_to_equity", "premium_growth"]
+RATIOS += ["capital_to_liabilities", "benefit_ratio", "surrender_ratio", "net_cash_flow_ratio"]
 
 
 def _cells(latest: pd.DataFrame, limits: dict[str, Any]) -> pd.DataFrame:
