@@ -38,7 +38,13 @@ CHANGES = {
     "change_in_net_premium": "net_written_premium",
 }
 # These rest on what no cell holds: an absence, the register, or an earlier list.
-CELL_LESS = ("in no file loaded", "register.csv", "no usable figures", "the watchlist of", "the previous watchlist")
+CELL_LESS = (
+    "not in the files loaded",
+    "register.csv",
+    "no usable figures",
+    "the watchlist of",
+    "the previous watchlist",
+)
 
 
 @cache

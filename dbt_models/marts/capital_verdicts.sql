@@ -8,7 +8,13 @@ figures as (
     inner join {{ ref('int_lineage') }} as lineage using (filer)
     where
         not figures.is_empty
-        and figures.item in ('equity', 'total_assets', 'total_liabilities', 'available_capital', 'required_capital')
+        and figures.item in (
+            'equity', 'total_assets', 'total_liabilities', 'available_capital', 'required_capital', 'net_earned_premium'
+        )
+    -- A total that was summed from classes traces to them.
+    qualify
+        figures.line = 'total'
+        or not bool_or(figures.line = 'total') over (partition by figures.filer, figures.quarter, figures.item)
 ),
 
 balance_sheets as (
@@ -73,8 +79,14 @@ verdicts as (
             when is_breach then coalesce(capital.last_requirement, 0) * run.minimum / 100 - capital.available_capital
             when capital.solvency_ratio is not null then 0
         end as shortfall,
-        case when capital.is_proxy then ['equity'] else ['available_capital', 'required_capital'] end as items
+        capital.proxy_quarter as premium_quarter,
+        case
+            when not capital.is_proxy then ['available_capital', 'required_capital']
+            when businesses.proxy_liability_share > 0 then ['equity', 'total_liabilities']
+            else ['equity']
+        end as items
     from capital
+    inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
     cross join run
     where
         capital.solvency_ratio is not null or capital.available_capital < 0
@@ -123,8 +135,12 @@ cells as (
         gravest.measure,
         string_agg(figures.source, '; ' order by figures.item, figures.source) as source
     from gravest
-    inner join figures using (insurer, quarter)
-    where gravest.is_breach and list_contains(gravest.items, figures.item)
+    inner join figures using (insurer)
+    where
+        gravest.is_breach and case
+            when figures.item = 'net_earned_premium' then figures.quarter = gravest.premium_quarter
+            else figures.quarter = gravest.quarter and list_contains(gravest.items, figures.item)
+        end
     group by all
 )
 

@@ -62,6 +62,11 @@ class Case:
         source = cite(each["source"] for each in found) or "no usable figures"
         return Reason(words, max((each["quarter"] for each in found), default=None), source, tuple(quarters))
 
+    def about_capital(self, words: str, quarter: float, source: str) -> Reason:
+        """A proxy also rests on the premium of the last year end."""
+        reach = 4 if self.plan.regime.proxy else 0
+        return Reason(words, quarter, source, tuple(range(int(quarter) - reach, int(quarter) + 1)))
+
     def _lasting(self, ratio: str, limit: str) -> str:
         unit = {1: "quarter", 4: "year"}.get(self.row["quarters_apart"], "return")
         return f"; {limit} for {count(self.streaks[ratio], unit)}" if self.streaks[ratio] > 1 else ""
@@ -85,7 +90,7 @@ class Case:
         if pd.isna(ratio):
             available = money(row["available_capital"], self.plan.currency)
             words = f"Available capital is negative: {available} in {period(quarter)}"
-            return self._breach(about_cells(words, quarter, row["capital_source"]))
+            return self._breach(self.about_capital(words, quarter, row["capital_source"]))
         if row["under_minimum"]:
             words = f"{percent(ratio, regime.minimum)}, under the minimum of {regime.minimum:g}%"
         elif round(ratio, 9) < regime.watch:
@@ -100,14 +105,14 @@ class Case:
             words += self._lasting("solvency_ratio", f"under {regime.watch:g}%")
             reason = self.about_ratios(words, "solvency_ratio")
         else:
-            reason = about_cells(words, quarter, row["capital_source"])
+            reason = self.about_capital(words, quarter, row["capital_source"])
         return self._breach(reason) if row["under_minimum"] else reason
 
     def other_business(self) -> Reason:
         row, quarter = self.row, self.row["other_breach_quarter"]
         fault = "has no positive equity" if row["other_has_no_equity"] else "is under the minimum"
         words = f"Its {row['other_sector'].replace('_', ' ')} business {fault}, in {period(quarter)}"
-        return about_cells(words, quarter, row["other_breach_source"])
+        return self.about_capital(words, quarter, row["other_breach_source"])
 
     def loss(self) -> Reason:
         row = self.row

@@ -7,7 +7,7 @@ from itertools import islice
 import pandas as pd
 
 from solvigil.plan import Plan
-from solvigil.watchlist.case import COSTLY, Case, Reason, Row, about_cells
+from solvigil.watchlist.case import COSTLY, Case, Reason, Row
 from solvigil.watchlist.evidence import Evidence
 from solvigil.watchlist.wording import period
 
@@ -53,7 +53,7 @@ def _held(case: Case) -> Reason:
         return Reason(f"Stays unknown {until}", None, "the previous watchlist")
     if rule in ("under_minimum", "no_equity", "recent_breach"):
         words = f"In breach in {period(row['last_breach'])}, and stays listed {until}"
-        return about_cells(words, row["last_breach"], row["last_breach_source"])
+        return case.about_capital(words, row["last_breach"], row["last_breach_source"])
     words = f"Stays listed {until}: {RULE_NAMES[rule]} in {period(row['rule_quarter'])}"
     return Reason(words, row["rule_quarter"], f"the watchlist of {period(row['rule_quarter'])}")
 
@@ -74,7 +74,7 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
         yield _worst_score(case)
     elif row["rule"] == "recent_breach":
         words = f"Kept on watch: in breach in {period(row['last_breach'])}"
-        yield "memory", about_cells(words, row["last_breach"], row["last_breach_source"])
+        yield "memory", case.about_capital(words, row["last_breach"], row["last_breach_source"])
     for rule, (topic, statement) in _STATEMENTS.items():
         if row[rule]:
             yield topic, statement(case)
@@ -82,7 +82,7 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
         yield "faulty_returns", case.quarantine()
     elif row["status"] == "unknown" and row["lacks"]:
         words = f"Cannot be scored on {row['lacks']}: its recent returns lack the figures"
-        yield "lacks", Reason(words, row["last_return"], "in no file loaded")
+        yield "lacks", Reason(words, row["last_return"], "not in the files loaded")
     for signal in case.signals:
         if signal["points"] > 0:
             name: str = signal["signal"]

@@ -38,7 +38,7 @@ select
             || '. Please send those outstanding, or confirm the exit.'
     end as message,
     -- A return that is absent has no cell, and the last one filed would not show its absence.
-    case when missed.is_listed then missed.source else 'in no file loaded' end as source
+    case when missed.is_listed then missed.source else 'not in the files loaded' end as source
 from missed
 cross join {{ source('inputs', 'run') }} as run
 

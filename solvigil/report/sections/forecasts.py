@@ -6,7 +6,7 @@ from solvigil.report.contents import PackContents
 from solvigil.report.page import records
 
 TITLE = "Forecasts"
-MOST_ROWS = 15
+MOST_ROWS = 10
 
 
 def context(contents: PackContents) -> dict[str, Any]:

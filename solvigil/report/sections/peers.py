@@ -3,6 +3,7 @@
 from typing import Any
 
 from solvigil.report.contents import PackContents, by_sector
+from solvigil.report.names import key_columns
 from solvigil.report.page import records
 
 TITLE = "Peers"
@@ -10,5 +11,8 @@ TITLE = "Peers"
 
 def context(contents: PackContents) -> dict[str, Any]:
     table = contents.table("groups")
-    sectors = [] if table is None else [(sector, records(rows)) for sector, rows in by_sector(table)]
+    sectors = []
+    if table is not None:
+        trading = contents.watchlist.loc[contents.watchlist["status"] != "exited", key_columns(table)]
+        sectors = [(sector, records(rows)) for sector, rows in by_sector(table.merge(trading))]
     return {"sectors": sectors, "outcome": contents.outcomes["peer_groups"]}
