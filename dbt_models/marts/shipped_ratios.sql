@@ -1,6 +1,6 @@
 with run as (select * from {{ source('inputs', 'run') }}),
 
-computed as (
+computed as not materialized (
     select ratios.* from {{ ref('int_line_ratios') }} as ratios inner join run on run.method = 'supervisory'
     union all by name
     select * from {{ ref('int_published_ratios') }}
@@ -33,23 +33,22 @@ computed as (
     where solvency_ratio is not null
 ),
 
-suitable as (
+suitable as not materialized (
     select computed.*
     from computed
     inner join {{ ref('ratio_definitions') }} as definitions using (ratio)
     inner join {{ source('inputs', 'businesses') }} as businesses using (insurer)
     where definitions.is_for is null or (definitions.is_for = 'life') = businesses.is_life
+),
+
+twelve_months as not materialized (
+    select * from suitable
+    where is_annualised is not true
 )
 
--- Twelve months wherever they exist.
-select
-    insurer,
-    quarter,
-    line,
-    ratio,
-    arg_min(raw_value, is_annualised) as raw_value,
-    arg_min(basis, is_annualised) as basis,
-    arg_min(premium_item, is_annualised) as premium_item,
-    bool_and(is_annualised) as is_annualised
-from suitable
-group by all
+-- An annualised ratio stands in only where there are no twelve months.
+select * from twelve_months
+union all
+select suitable.* from suitable
+anti join twelve_months using (insurer, quarter, line, ratio)
+where suitable.is_annualised
