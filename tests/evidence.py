@@ -37,6 +37,21 @@ CHANGES = {
     "premium_growth": "gross_written_premium",
     "change_in_net_premium": "net_written_premium",
 }
+# How the statement of each rule begins.
+OPENINGS = {
+    "under_minimum": "Solvency ratio.* under the minimum|Available capital is negative",
+    "no_equity": "Equity is not positive",
+    "likely_breach": r"\d+% chance",
+    "silent": "No return since|Listed, but no return",
+    "overdue": "No return since|Listed, but no return",
+    "other_business_in_breach": "Its .* business",
+    "under_watch_level": "Solvency ratio.* under the watch level",
+    "loss_exceeds_surplus": "Lost ",
+    "failed_tests": "Fails ",
+    "impossible_figures": "Impossible figures",
+    "worst_scores": "Among the worst scores",
+    "recent_breach": "Kept on watch",
+}
 # These rest on what no cell holds: an absence, the register, or an earlier list.
 CELL_LESS = (
     "not in the files loaded",
@@ -231,6 +246,8 @@ def _follow(reason, rows, queries, plan, is_yearly):
 
 def follow_every_reason(tables, plan, folder, unit=1, is_yearly=False):
     """Returns how many stated figures it worked out."""
+    for row in records(tables["watchlist"].dropna(subset="rule")):
+        assert re.match(f"{OPENINGS[row['rule']]}|Stays listed|In breach in", row["reasons"]), row["reasons"]
     checked, faults, citations = 0, [], defaultdict(list)
     for row in records(tables["citations"]):
         citations[key(row), row["position"]].append(row)

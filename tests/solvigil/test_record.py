@@ -5,7 +5,9 @@ import re
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
+from solvigil.report import insurer_pages
 from solvigil.report.contents import PackContents
 from solvigil.report.names import anchor, ordinary_case
 from solvigil.report.pack import pack
@@ -160,3 +162,16 @@ def test_a_name_in_capitals_is_shown_in_ordinary_case(filed, read):
 def test_amounts_read_as_a_committee_says_them():
     said = [money(value, "KES") for value in (2_424e6, -310.4e6, 999.9e6, 50_359)]
     assert said == ["KES 2.4bn", "KES -310m", "KES 1.0bn", "KES 50,359"]
+
+
+def test_a_large_markets_pages_unfold_from_a_link_or_a_bookmark(page, shown, tmp_path, monkeypatch):
+    monkeypatch.setattr(insurer_pages, "MOST_SHOWN", 2)
+    (tmp_path / "pack.html").write_bytes(pack(shown))
+    page.goto(f"{(tmp_path / 'pack.html').as_uri()}#{anchor({'insurer': 'Sound 5'})}")
+    expect(page.locator(".insurer:focus h2")).to_have_text("Sound 5")
+    page.locator("#sought").get_by_role("link", name="Short 20").click()
+    expect(page.locator(".insurer:focus h2")).to_have_text("Short 20")
+    page.locator(".insurer:focus .chart svg").first.wait_for()
+    assert page.locator(".insurer").count() == 4
+    page.click("#all-pages")
+    expect(page.locator(".insurer h2")).to_have_text([row["insurer"] for row in shown.insurers])
