@@ -14,5 +14,8 @@ def context(contents: PackContents) -> dict[str, Any]:
     sectors = []
     if table is not None:
         trading = contents.watchlist.loc[contents.watchlist["status"] != "exited", key_columns(table)]
-        sectors = [(sector, records(rows)) for sector, rows in by_sector(table.merge(trading))]
+        fused, grouped = contents.outcomes["fusion"].work, contents.outcomes["peer_groups"].work
+        for heading, rows in by_sector(table.merge(trading)):
+            sector = rows["sector"].iloc[0]
+            sectors.append((heading, records(rows), fused[sector].notes | grouped[sector].notes))
     return {"sectors": sectors, "outcome": contents.outcomes["peer_groups"]}
