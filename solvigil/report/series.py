@@ -69,8 +69,13 @@ class Series:
 
     def group_charts(self, members: list[Row]) -> list[tuple[str, charts.Chart]]:
         groups = sorted({member["group"]: member for member in members}.items())
+        known = [
+            ratio
+            for ratio in self.charted
+            if any(value is not None for _, member in groups for value in self.group(ratio, member))
+        ]
         found = []
-        for ratio in self.charted[:2]:
+        for ratio in known[:2]:
             lines = [
                 charts.line(f"Group {number}", self.group(ratio, member), colour)
                 for (number, member), colour in zip(groups, cycle(charts.COLOURS))

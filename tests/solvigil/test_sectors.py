@@ -7,7 +7,7 @@ import pytest
 from solvigil import UserError
 from solvigil.config import regimes
 from solvigil.returns.sectors import split_frame
-from tests.helpers import marts, new_home, put, ranked, standing_figures
+from tests.helpers import marts, new_home, publish, published, put, ranked, standing_figures
 from tests.markets import PERIODS, returns, sound
 
 LIFE = "insurer,period,sector,opening_life_fund,net_written_premium,investment_income,other_fund_movements,benefits,"
@@ -66,6 +66,20 @@ def test_life_business_has_its_own_ratios_and_totals(mixed):
     assert market["filers"].to_dict() == {"general": 12, "life": 12, "micro": 2}
     assert np.isnan(market.loc["life", "combined_ratio"])
     assert market.loc["micro", "top_five_share"] == pytest.approx(100)
+
+
+def test_a_run_groups_each_sector_apart_and_publishes_plain_names(mixed):
+    result, tables = publish(mixed[0]), published(mixed[0])
+    groups = tables["groups"].dropna(subset="group")
+    for sector, members in groups.groupby("sector"):
+        assert members["group"].min() == 1
+        assert set("; ".join(members["nearest_peers"]).split("; ")) <= set(mixed[1].loc[sector].index)
+    assert set(groups["sector"]) == {"general", "life"}
+    assert any(remark.startswith("Peer groups were skipped for micro") for remark in result["remarks"])
+    for name, table in tables.items():
+        assert "sector" in table or "insurer" not in table, name
+        assert "\u00a0" not in table.to_csv(), name
+    assert "Both\u00a0" not in result.report.read_text()
 
 
 def test_the_papers_see_general_business_only(mixed):
