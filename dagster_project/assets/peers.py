@@ -65,6 +65,7 @@ def peer_groups(
         return outcome
 
     grouped = each_sector(group, matrices, "Peer groups were skipped")
+    grouped.remarks += fusion.remarks  # on the sectors that it left out
     tracker, options = solvigil.tracker(plan), plan.settings.peers.supervisory
     links = [log_clustering(tracker, own, matrices[sector], options, sector) for sector, own in grouped.work.items()]
     return materialised(grouped, plan, links)

@@ -24,7 +24,7 @@ def remarks(outcomes: Mapping[str, Outcome]) -> list[str]:
     for stage, (words, _) in _SKIPS.items():
         if words and stage in outcomes and outcomes[stage].skipped:
             said.append(f"{words}: {outcomes[stage].skipped}.")
-    return said + [remark for outcome in outcomes.values() for remark in outcome.remarks]
+    return list(dict.fromkeys(said + [remark for outcome in outcomes.values() for remark in outcome.remarks]))
 
 
 def edition(

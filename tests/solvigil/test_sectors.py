@@ -68,6 +68,7 @@ def test_life_business_has_its_own_ratios_and_totals(mixed):
     assert market.loc["micro", "top_five_share"] == pytest.approx(100)
 
 
+@pytest.mark.slow
 def test_a_run_groups_each_sector_apart_and_publishes_plain_names(mixed):
     result, tables = publish(mixed[0]), published(mixed[0])
     groups = tables["groups"].dropna(subset="group")
