@@ -20,7 +20,7 @@ from solvigil.stages.outcome import Outcome
 from solvigil.watchlist.evidence import Evidence
 
 # The warehouse's tables and the stages that the pack draws on.
-REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress"]
+REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress", "stress_summary", "stress"]
 REPORTED += ["fusion", "peer_groups", "selection", "forecasts", "failure_probabilities", "watchlist", "citations"]
 REPORTED += ["reserve_warning", "reserves"]
 

@@ -11,7 +11,7 @@ from solvigil.report.contents import PackContents
 from solvigil.report.names import anchor
 from solvigil.watchlist.ranking import LISTED
 
-BLOCKS = ["standing", "reasons", "outlook", "charts", "figures", "reserves", "queries"]
+BLOCKS = ["standing", "reasons", "outlook", "charts", "figures", "stress", "reserves", "queries"]
 MOST_SHOWN = 60
 
 # On every page that has them, beside any ratio that the regime tests.
@@ -24,7 +24,10 @@ def render(contents: PackContents, templates: Environment) -> tuple[list[Markup]
     trading = [row for row in contents.insurers if row["decided_status"] != "exited"]
     if len(trading) > MOST_SHOWN:
         trading = [row for row in trading if row["decided_status"] in LISTED][:MOST_SHOWN]
-    template, tabled = templates.get_template("insurer.html"), [*TABLED, *contents.plan.regime.tests]
+    template, tabled = (
+        templates.get_template("insurer.html"),
+        [*TABLED, *contents.plan.regime.tests, *contents.plan.settings.ratios],
+    )
     pages = {
         anchor(row): template.render(row=row, place=place, blocks=BLOCKS, tabled=list(dict.fromkeys(tabled)))
         for place, row in enumerate(contents.insurers)

@@ -8,7 +8,7 @@ from solvigil.report import insurer_pages
 from solvigil.report.contents import PackContents
 from solvigil.report.names import Row, anchor, title
 from solvigil.report.page import environment
-from solvigil.report.sections import SECTIONS, annex
+from solvigil.report.sections import SECTIONS, annex, asset_quality
 from solvigil.report.series import Series
 from solvigil.watchlist.reasons import RULE_NAMES
 
@@ -24,6 +24,7 @@ def pack(contents: PackContents) -> bytes:
     templates = environment(contents.plan)
     templates.filters["link"] = link
     templates.globals |= {"contents": contents, "series": Series(contents), "rule_names": RULE_NAMES}
+    templates.globals["asset_ratios"] = [*asset_quality.TO_EQUITY, "claims_payout_ratio"]
     sections = []
     for section in [*SECTIONS, annex]:
         name, context = section.__name__.rpartition(".")[2], section.context(contents)

@@ -70,6 +70,7 @@ def environment(plan: Plan) -> Environment:
         "passing_range": passing_range,
         "short": "{:g}".format,
         "words": wording.words,
+        "heading": lambda name: wording.words(name[:1].upper() + name[1:]),
         "counted": lambda figure, noun: f"{figure:,} {noun}{'' if figure == 1 else 's'}",
         "period": wording.period,
         "percent": wording.percent,

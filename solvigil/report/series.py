@@ -31,7 +31,7 @@ class Series:
         panel = panel.drop_duplicates([*keys, "slot"], keep="last")
         panel = panel.assign(sector=panel.get("sector", ""))
         ratios = [name for name in contents.tables["latest_ratios"]["ratio"].unique() if name in panel]
-        self._medians = self._market_medians(panel, ratios)
+        self._medians = self._own_medians() | self._market_medians(panel, ratios)
 
         recent = panel[panel["slot"] >= self.slots[0]]
         self.charted = [name for name in CHARTED if name in recent and recent[name].notna().any()]
@@ -52,6 +52,15 @@ class Series:
         market = self.contents.tables["market"]
         market = market.assign(sector=market.get("sector", ""), slot=self.slot(market["period"].map(quarters.parse)))
         return medians | {"solvency_ratio": market.groupby(["sector", "slot"])["solvency_median"].last().to_dict()}
+
+    def _own_medians(self) -> dict[str, dict[tuple[str, int], float]]:
+        """The panel has only the shipped ratios, so the user's own take each insurer's latest value."""
+        latest = self.contents.tables["latest_ratios"]
+        own = latest[~latest["ratio"].isin(definitions.RATIOS)]
+        own = own.assign(sector=own.get("sector", ""), slot=self.slot(own["quarter"]))
+        return {
+            name: rows.groupby(["sector", "slot"])["value"].median().to_dict() for name, rows in own.groupby("ratio")
+        }
 
     def _lines(self, rows: pd.DataFrame, keys: list[str], ratio: str) -> dict[tuple[Any, ...], list[float | None]]:
         if rows.empty:

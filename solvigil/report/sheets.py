@@ -17,6 +17,8 @@ SHEETS = {
     "Reasons": "reasons",
     "Cited figures": "citations",
     "Signals": "signals",
+    "Stress": "stress",
+    "Stress summary": "stress_summary",
     "Actions": "actions",
     "Overrides": "overrides",
     "Exposures": "exposures",
@@ -39,9 +41,9 @@ def _watchlist(contents: PackContents) -> pd.DataFrame:
 
 def _ratios(contents: PackContents) -> pd.DataFrame:
     latest = contents.tables["latest_ratios"]
-    keys = key_columns(latest)
+    keys, own = key_columns(latest), [ratio.name for ratio in contents.plan.settings.own_ratios]
     wide = latest.pivot(index=keys, columns="ratio", values="value")
-    wide = wide[[name for name in definitions.RATIOS if name in wide]]
+    wide = wide[[name for name in [*definitions.RATIOS, *own] if name in wide]]
     return contents.watchlist[keys].merge(wide.reset_index())
 
 

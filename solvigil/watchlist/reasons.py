@@ -7,6 +7,7 @@ from itertools import islice
 import pandas as pd
 
 from solvigil.plan import Plan
+from solvigil.watchlist import flags
 from solvigil.watchlist.case import COSTLY, Case, Reason, Row
 from solvigil.watchlist.evidence import Evidence
 from solvigil.watchlist.wording import period
@@ -27,11 +28,12 @@ RULE_NAMES = {
     "failed_tests": "fails several absolute tests",
     "impossible_figures": "repeatedly impossible figures",
     "worst_scores": "among the worst scores",
+    "weak_assets": "its assets are too illiquid",
     "recent_breach": "recently in breach",
 }
 
 # A rule's topic and its statement. A signal on a topic that a rule has covered is not told again.
-_STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason]]] = {
+_STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason | None]]] = {
     "under_minimum": ("capital_cover", Case.solvency),
     "no_equity": ("equity_to_assets", Case.no_equity),
     "likely_breach": ("breach_probability", Case.forecast),
@@ -42,6 +44,7 @@ _STATEMENTS: dict[str, tuple[str, Callable[[Case], Reason]]] = {
     "short_reserves": ("reserve_deficiency", Case.short_reserves),
     "failed_tests": ("tests", Case.failed_tests),
     "impossible_figures": ("faulty_returns", Case.impossible_figures),
+    "weak_assets": ("illiquid_assets_to_equity", flags.weak_assets),
 }
 _TOPICS = {"capital_to_liabilities": "equity_to_assets"}
 
@@ -83,6 +86,8 @@ def _statements(case: Case) -> Iterator[tuple[str, Reason | None]]:
     elif row["status"] == "unknown" and row["lacks"]:
         words = f"Cannot be scored on {row['lacks']}: its recent returns lack the figures"
         yield "lacks", Reason(words, row["last_return"], "not in the files loaded")
+    yield "tests", flags.own_tests(case)
+    yield "paid_claims", flags.claims_run_down(case)
     for signal in case.signals:
         if signal["points"] > 0:
             name: str = signal["signal"]

@@ -25,6 +25,7 @@ RULES = {
     "failed_tests": "watch",
     "impossible_figures": "watch",
     "worst_scores": "watch",
+    "weak_assets": "watch",
 }
 ESSENTIAL_PILLARS = ["capital", "leverage", "earnings"]  # nobody is clear without those that its market reports
 FEWEST_PLACES = 3  # for the worst scores, so that a small market has more than one
@@ -53,6 +54,7 @@ def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.
     lacking = (is_used & (measured.isna() | (age >= STALE_AFTER)) & (weights > 0))[ESSENTIAL_PILLARS]
     # Filing on time is no evidence of health.
     lacking["capital"] |= ~is_used[ESSENTIAL_PILLARS].any(axis=1)
+    is_alarming = found["is_alarming"] & found["pillar"].map(weights).gt(0)
     scores = {
         "score": (points * weights).sum(axis=1) / weight_in_use,
         # Points for a missing pillar say that something is unknown, not that it is bad.
@@ -60,7 +62,8 @@ def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.
         "confidence": (measured.notna() * weights).sum(axis=1) / weight_expected,
         # Triangles are yearly, which says nothing of how late a quarterly filer is.
         "figures_quarter": quarters.drop(columns="reserves").min(axis=1).fillna(quarters["reserves"]),
-        "is_alarming": (found["is_alarming"] & found["pillar"].map(weights).gt(0)).groupby(level=0).any(),
+        "is_alarming": is_alarming.groupby(level=0).any(),
+        "has_weak_assets": by_pillar(is_alarming)[["liquidity", "assets"]].eq(1).all(axis=1),
         "lacks": pd.Series([", ".join(np.compress(row, ESSENTIAL_PILLARS)) for row in lacking.to_numpy()], rows.index),
     }
     return pd.DataFrame(scores).join(points.add_suffix("_points"))
@@ -90,7 +93,7 @@ def _rules(rows: pd.DataFrame, regime: Regime, settings: Watchlist) -> pd.DataFr
     if settings.worst_share > 0:
         places = places.clip(lower=FEWEST_PLACES)
     position = by_market(rows, rows["measured_score"].where(is_eligible)).rank(ascending=False, method="min")
-    return tripped.assign(worst_scores=position <= places)
+    return tripped.assign(worst_scores=position <= places, weak_assets=rows["has_weak_assets"])
 
 
 def assess(evidence: Evidence, regime: Regime, settings: Watchlist, since: int = 0) -> Assessment:

@@ -19,6 +19,7 @@ RANKED_PILLARS = {
     "earnings": ["return_on_assets", "return_on_equity", "combined_ratio", "change_in_equity", "loss_ratio"],
     "liquidity": ["liquid_assets_to_provisions", "liabilities_to_liquid_assets", "current_ratio"],
     "leverage": ["equity_to_assets", "net_premium_to_equity"],
+    "assets": ["illiquid_assets_to_equity"],
     "shrinkage": ["premium_fall"],
     "growth": ["premium_growth"],
     "expenses": ["operating_expense_ratio", "expense_ratio"],
@@ -39,6 +40,7 @@ STRAIGHT_PILLARS = {"forecast": ["breach_probability"], "conduct": ["missed_retu
 PILLARS = RANKED_PILLARS | STRAIGHT_PILLARS
 
 OVER_EQUITY = ["return_on_equity", "net_premium_to_equity", "receivables_to_equity", "reinsurers_share_to_equity"]
+OVER_EQUITY += ["illiquid_assets_to_equity"]
 _RATIOS = {
     "capital_cover": "solvency_ratio",
     "premium_fall": "premium_growth",

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import marts
+from tests.helpers import marts, ranked
 
 NEW_BREACHES = {
     "claims_up_15": {"AAR": 98.6, "CANNON": 92.0, "OCCIDENTAL": 99.5, "STAR": 74.0},
@@ -20,3 +20,10 @@ def test_the_new_breaches_among_kenyas_general_insurers(kenya):
         rows = falling[falling["scenario"] == scenario]
         found = sorted(zip(rows["insurer"].str.split().str[0], rows["stressed_ratio"].round(1), strict=True))
         assert found == list(expected.items())
+
+
+def test_asset_quality_shows_in_the_reasons(kenya):
+    listed = ranked(kenya).tables["watchlist"].set_index("insurer")
+    pacis = listed.loc["PACIS INSURANCE COMPANY"]
+    assert pacis["status"] == "watch" and "liabilities 236% of liquid assets" in pacis["reasons"]
+    assert "Paid 238% of its incurred claims" in listed.at["KENYA ORIENT INSURANCE", "reasons"]

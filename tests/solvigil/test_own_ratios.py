@@ -1,3 +1,4 @@
+import io
 import json
 
 import pandas as pd
@@ -5,7 +6,8 @@ import pytest
 
 from solvigil import UserError
 from solvigil.config import settings
-from tests.helpers import marts, new_home, put
+from solvigil.publication import results
+from tests.helpers import marts, new_home, plan, publish, put, ranked
 from tests.markets import returns, sound
 
 OWN = """
@@ -61,6 +63,37 @@ def test_formulas_nest_and_a_missing_figure_is_no_zero(ratios):
     assert dry["cash_to_assets"] == pytest.approx(1.5)
     assert dry["nested"] == pytest.approx(-6 + dry["return_on_equity"])
     assert ratios.loc["Blank"][["cash_to_assets", "nested"]].isna().all(axis=None)
+
+
+def test_a_failure_is_counted_and_told_with_its_cells(market):
+    tables = ranked(market).tables
+    listed, reasons = tables["watchlist"].set_index("insurer"), tables["reasons"].set_index("insurer")
+    assert listed.at["Dry", "tests_failed"] == listed.at["Sound 0", "tests_failed"] + 1
+    told = reasons[reasons["reason"].str.contains("set here")]
+    assert told.at["Dry", "reason"] == "Fails a test set here: cash to assets 1.5%, under 2%, in 2023Q4"
+    assert told.at["Dry", "source"].count("returns.csv") == 2
+    assert "loss ratio 75.6%, over 70%" in told.at["Costly", "reason"]
+    assert "cash to equity with no equity" in told.at["Gone", "reason"]
+    assert set(told.index) == {"Dry", "Costly", "Gone"}
+
+
+def test_a_ratio_and_a_scenario_reach_the_pack_and_a_change_makes_it_stale(market):
+    (market / "scenarios.csv").write_text("scenario,item,change\n<b>Bank run</b>,cash,-80\n")
+    result = publish(market)
+    pack = (market / "latest" / "report.html").read_text(encoding="utf-8")
+    assert "Cash to assets" in pack and "cash / total_assets (from the settings)" in pack
+    assert "&lt;b&gt;Bank run" in pack and "<b>Bank run" not in pack
+    sheets = pd.read_excel(io.BytesIO((market / "latest" / "report.xlsx").read_bytes()), None, header=2)
+    assert "Cash to assets" in sheets["Latest ratios"] and "<b>Bank run</b>" in set(sheets["Stress"]["Scenario"])
+    stress = pd.read_parquet(result.table("stress"))
+    assert {"insurer", "scenario", "solvency_ratio", "stressed_ratio", "shortfall"} <= set(stress)
+
+    path = market / "settings.toml"
+    written = path.read_text()
+    path.write_text(written.replace("loss_ratio + expense_ratio", "loss_ratio"))
+    staleness = results.find(plan(market)).staleness(plan(market).market)
+    path.write_text(written)
+    assert staleness == "the settings changed"
 
 
 def refusal(home, text):

@@ -3,7 +3,7 @@ import pytest
 
 from solvigil import UserError
 from solvigil.returns.scenarios import Shock, read_scenarios
-from tests.helpers import marts, new_home, plan, put
+from tests.helpers import marts, new_home, plan, put, ranked
 from tests.markets import returns, sound
 
 HEADER = "scenario,item,change\n"
@@ -103,3 +103,11 @@ def test_life_business_is_summed_apart_and_gets_no_claims_shock(home):
     assert summary.loc["claims_up_15"].index.tolist() == ["general"]
     assert summary.loc["property_down_30", "premium_share"].round(6).to_dict() == {"general": 100, "life": 100}
     assert "claims" not in summary.at[("combined", "life"), "shocks"]
+
+
+def test_weak_assets_list_an_insurer_and_paid_claims_are_told(market):
+    listed = ranked(market).tables["watchlist"].set_index("insurer")
+    assert listed.at["Landlord", "status"] == "watch"
+    assert "Illiquid assets are 28" in listed.at["Landlord", "reasons"]
+    told = listed[listed["reasons"].str.contains("Paid 240% of its incurred claims")]
+    assert list(told.index) == ["Releasing"] and listed["reasons"].str.contains("flatter").sum() == 1

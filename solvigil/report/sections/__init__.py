@@ -1,6 +1,7 @@
 """The pack's sections. Each has a `TITLE`, a template of its own name, and a `context` that is None to leave it out."""
 
 from solvigil.report.sections import (
+    asset_quality,
     decisions,
     exposures,
     filing,
@@ -12,6 +13,21 @@ from solvigil.report.sections import (
     ranking,
     record,
     reserves,
+    stress,
 )
 
-SECTIONS = [decisions, record, exposures, filing, market, ladder, ranking, heatmap, forecasts, reserves, peers]
+SECTIONS = [
+    decisions,
+    record,
+    exposures,
+    filing,
+    market,
+    ladder,
+    ranking,
+    heatmap,
+    stress,
+    asset_quality,
+    forecasts,
+    reserves,
+    peers,
+]

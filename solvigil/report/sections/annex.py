@@ -14,8 +14,12 @@ def context(contents: PackContents) -> dict[str, Any]:
     if scores is not None:
         scores = scores.pivot_table("value", ["model", "features"], "metric", sort=False)
         scores = scores.reindex(columns=["mae", "pinball", "coverage", "brier", "rows"]).reset_index()
+    own = [
+        {"label": definitions.label(ratio.name), "formula": f"{ratio.formula} (from the settings)"}
+        for ratio in contents.plan.settings.own_ratios
+    ]
     return {
         "scores": records(scores),
         "pillars": contents.tables["signals"].groupby("pillar", sort=False)["signal"].unique().to_dict(),
-        "formulas": [row for name, row in definitions.RATIOS.items() if name in reported],
+        "formulas": [row for name, row in definitions.RATIOS.items() if name in reported] + own,
     }

@@ -19,8 +19,15 @@ RATIOS += ["net_premium_to_equity", "liabilities_to_liquid_assets", "receivables
 RATIOS += ["capital_to_liabilities", "benefit_ratio", "surrender_ratio", "net_cash_flow_ratio"]
 
 
+def _better(ratio: str, limits: dict[str, Any]) -> int:
+    """Only its passing range says which way a user's own ratio is healthier."""
+    if ratio in definitions.RATIOS:
+        return definitions.better(ratio)
+    return 1 if ratio in limits and max(limits[ratio]) == math.inf else 0
+
+
 def _cells(latest: pd.DataFrame, limits: dict[str, Any]) -> pd.DataFrame:
-    worse = latest["raw_value"] * latest["ratio"].map(lambda ratio: -definitions.better(ratio) or 1)
+    worse = latest["raw_value"] * latest["ratio"].map(lambda ratio: -_better(ratio, limits) or 1)
     fifth = np.ceil(5 * worse.groupby(latest["ratio"]).rank(pct=True) - 1e-9).fillna(0).astype(int)
     low, high = (latest["ratio"].map({name: end(ends) for name, ends in limits.items()}) for end in (min, max))
     is_outside = (latest["raw_value"] < low) | (latest["raw_value"] > high) | latest["fails_test"].eq(True)
@@ -29,7 +36,8 @@ def _cells(latest: pd.DataFrame, limits: dict[str, Any]) -> pd.DataFrame:
 
 def context(contents: PackContents) -> dict[str, Any] | None:
     regime, latest = contents.plan.regime, contents.tables["latest_ratios"]
-    latest = latest[latest["ratio"].isin(RATIOS)]
+    wanted = list(dict.fromkeys([*RATIOS, *contents.plan.settings.ratios]))
+    latest = latest[latest["ratio"].isin(wanted)]
     if latest.empty:
         return None
     limits = {"combined_ratio": (-math.inf, COSTLY), "solvency_ratio": (regime.watch, math.inf), **regime.tests}
@@ -38,6 +46,6 @@ def context(contents: PackContents) -> dict[str, Any] | None:
         keys, shown = key_columns(insurers), insurers.head(MOST_ROWS)
         cells = _cells(latest.merge(insurers[keys]), limits)
         by_cell = {(cell["insurer"], cell["ratio"]): cell for cell in records(cells.merge(shown[keys]))}
-        if ratios := [ratio for ratio in RATIOS if ratio in set(cells["ratio"])]:
+        if ratios := [ratio for ratio in wanted if ratio in set(cells["ratio"])]:
             maps.append((sector, ratios, records(shown), by_cell))
     return {"maps": maps, "limits": limits}
