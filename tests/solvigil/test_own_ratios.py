@@ -1,4 +1,3 @@
-import io
 import json
 
 import pandas as pd
@@ -83,7 +82,7 @@ def test_a_ratio_and_a_scenario_reach_the_pack_and_a_change_makes_it_stale(marke
     pack = (market / "latest" / "report.html").read_text(encoding="utf-8")
     assert "Cash to assets" in pack and "cash / total_assets (from the settings)" in pack
     assert "&lt;b&gt;Bank run" in pack and "<b>Bank run" not in pack
-    sheets = pd.read_excel(io.BytesIO((market / "latest" / "report.xlsx").read_bytes()), None, header=2)
+    sheets = pd.read_excel(market / "latest" / "report.xlsx", None, header=2, engine="calamine")
     assert "Cash to assets" in sheets["Latest ratios"] and "<b>Bank run</b>" in set(sheets["Stress"]["Scenario"])
     stress = pd.read_parquet(result.table("stress"))
     assert {"insurer", "scenario", "solvency_ratio", "stressed_ratio", "shortfall"} <= set(stress)
