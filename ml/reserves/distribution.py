@@ -63,7 +63,8 @@ class Entrant:
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
         if self.trees is None:
             return self.model.centre(rows)
-        return (self.model.probability(rows) + self.trees.predict(self.model.ranked(rows))) / 2
+        # Three models have an equal say: the two centres, and the trees.
+        return (2 * self.model.probability(rows) + self.trees.predict(self.model.ranked(rows))) / 3
 
 
 def training_weights(rows: pd.DataFrame) -> np.ndarray:

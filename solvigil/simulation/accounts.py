@@ -80,7 +80,7 @@ def keep_accounts(
             earned * (loss + cycle + noise(volatility) + 0.25 * decline * underpricing).clip(0.05)
             + 0.9 * shocked * equity
         )
-        hidden = np.where(hides & (step >= fates.turn), 0.4 * earned, 0)
+        hidden = np.where(hides & (step >= fates.turn), 0.46 * earned, 0)
         hole = hole + hidden
         paid = settled * (provision + hole + claims)
         provision = provision + claims - paid

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from solvigil import UserError
+from solvigil.returns import sectors
 from solvigil.returns.options import Question
 from tests.helpers import new_home, put, standing_figures
 
@@ -145,6 +146,11 @@ def test_returns_and_triangles_share_a_workbook(home):
     returns = [["insurer", "period", "equity"], ["Acacia", "2023Q4", 900]]
     put(home, workbook(Returns=returns, **tabs([HEADER])), "book.xlsx")
     assert figures(home)["item"].value_counts()[["equity", "paid_2021"]].tolist() == [1, 3]
+
+
+def test_a_sector_column_names_the_business(home):
+    put(home, LONG.replace("insurer,", "sector,insurer,").replace("Acacia,", "Health,Acacia,"), "triangles.csv")
+    assert set(figures(home)["insurer"]) == {sectors.label("Acacia", "health")}
 
 
 def test_a_restated_cell_is_a_new_version(home):

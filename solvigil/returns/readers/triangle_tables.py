@@ -110,7 +110,7 @@ def _last_figures(grid: Grid, header: int, following: int, lead: int) -> int:
 def _roles(row: list[str], span: range, shape: Shape) -> dict[str, int]:
     columns = {label_key(row[index]): index for index in reversed(span) if row[index]}
     roles: dict[str, int] = {}
-    for role in ("insurer", "period", "line", "item", "value", "development", "unit", "currency"):
+    for role in ("insurer", "period", "line", "sector", "item", "value", "development", "unit", "currency"):
         keys = [label_key(shape.columns.get(role, "")), *_ROLES[role]]
         if found := [columns[key] for key in keys if key in columns]:
             roles[role] = found[0]

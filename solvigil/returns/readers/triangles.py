@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from solvigil import UserError
 from solvigil.config.periods import PeriodReader
+from solvigil.returns import sectors
 from solvigil.returns.items import line_key, triangle_item
 from solvigil.returns.readers import dating, increments, labels, numbers
 from solvigil.returns.readers.batch import Batch, ErrorCell, Records
@@ -69,7 +70,7 @@ def _body(table: Table, columns: list[Column], tables: list[Table], batch: Batch
         keys = {role: filled_down(coded, coded.where(bool)) for role, coded in keys.items()}
     # A name at the top of a sheet holds for every triangle on it, until another is given.
     before = [each for each in tables[: tables.index(table) + 1] if each.grid is grid]
-    for role in ("insurer", "line", "period"):
+    for role in ("insurer", "line", "period", "sector"):
         tab = grid.sheet.name if shape.sheets_are == role else ""
         stated = next(filter(None, (labelled(role, each.titles) for each in reversed(before))), "")
         keys.setdefault(role, Coded.constant(stated or tab or getattr(shape, role), len(rows)))
@@ -146,6 +147,8 @@ def _cells(body: Body, columns: list[Column], scale: Scale, register: KnownInsur
     # Where development runs across, a period is the date of the latest diagonal.
     latest = months_of(periods) if any(periods.labels) or not is_across else None
     year_ends = months_of(Coded.of(map(str, years))) if latest is None else 12 * years + latest % 12
+    sector = body.keys["sector"].map(sectors.sector_key)
+    businesses = names.paired(sector).map(lambda pair: sectors.as_filed(*pair))
     parts = []
     for column in columns:
         index = column.heading.index
@@ -153,11 +156,13 @@ def _cells(body: Body, columns: list[Column], scale: Scale, register: KnownInsur
             raise numbers.refusal(grid, body.rows[is_text.argmax()], index, body.mark)
         if column.period:
             months = months_of(Coded.constant(column.period, len(years)))
+        elif column in lags:
+            months = year_ends + 12 * lags[column]
         else:
-            months = year_ends + 12 * lags[column] if column in lags else latest
+            months = months_of(periods)
         label = Coded.constant(column.heading.text, len(years)) if column.measure else body.keys["item"]
         part = {
-            "insurer": _texts(names),
+            "insurer": _texts(businesses),
             "line": _texts(body.keys["line"].map(line_key)),
             "measure": column.measure or _texts(label.map(measure_in)),
             "form": _texts(label.map(lambda text: form_in([text]))),
