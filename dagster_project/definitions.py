@@ -3,7 +3,18 @@
 import dagster as dg
 
 from dagster_project import io_manager
-from dagster_project.assets import committee, dbt, failures, papers, peers, reserves, returns, solvency, validation
+from dagster_project.assets import (
+    committee,
+    dbt,
+    failures,
+    papers,
+    peers,
+    reserves,
+    returns,
+    rules,
+    solvency,
+    validation,
+)
 from dagster_project.automation.schedule import quarterly
 from dagster_project.automation.sensor import inbox_sensor
 from dagster_project.jobs import backtest_job, load_job, papers_job, quarter_job
@@ -14,7 +25,7 @@ ASSETS = dg.load_assets_from_modules([returns, dbt, peers, solvency, reserves, f
 
 defs = dg.Definitions(
     assets=ASSETS,
-    asset_checks=[returns.results_are_current],
+    asset_checks=[returns.home_checks, rules.rules],
     jobs=[load_job, quarter_job, papers_job, backtest_job],
     schedules=[quarterly(settings.read(Home.at()))],
     sensors=[inbox_sensor],

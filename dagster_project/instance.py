@@ -29,10 +29,12 @@ retention:
   sensor:
     purge_after_days:
       skipped: 2
+      failure: 2
 """
 # A run takes its scratch folder within moments of starting, so one that has none by now never will.
 GRACE_SECONDS = 300
-_UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+UNFINISHED = [dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
 
 
 def _instance(folder: Path, on_terminal: bool = False) -> dg.DagsterInstance:
@@ -71,16 +73,16 @@ def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
         return _instance(home / "dagster", on_terminal)
 
 
-def recover(home: Home, instance: dg.DagsterInstance) -> None:
+def recover(home: Home, instance: dg.DagsterInstance, grace_seconds: int = GRACE_SECONDS) -> None:
     """Close the runs whose process died, and clear away what they left."""
     recovery.settle(home)
     for folder in abandoned(home):
         if _close(instance, folder.name) and (home / "mlflow").exists():
             store.close_runs_of(home, settings.read(home), folder.name)
         shutil.rmtree(folder, ignore_errors=True)
-    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=UNDER_WAY)):
         run_id, age = record.dagster_run.run_id, time.time() - record.update_timestamp.timestamp()
-        if age > GRACE_SECONDS and not (home / "scratch" / run_id).exists():
+        if age > grace_seconds and not (home / "scratch" / run_id).exists():
             _close(instance, run_id)
     recovery.sweep(home)
     Memo(home).forget(recovery.CACHE_DAYS)

@@ -12,6 +12,7 @@ from typing import Any
 
 import dagster as dg
 import duckdb
+import pandas as pd
 
 from dagster_project.resources import Session, Solvigil, configured
 from solvigil import UserError
@@ -44,33 +45,42 @@ class CacheIOManager(dg.IOManager):
 
     def load_input(self, context: dg.InputContext) -> Any:
         """An input annotated as a Path is a table to pass on unread."""
-        if not (path := self._stored(context.asset_key)):
-            self._materialise_upstream(context)
-            path = self._stored(context.asset_key)
-        if not path:
-            raise UserError("The home's inputs changed while this run worked. Materialise the asset again.")
-        os.utime(self.folder)
+        upstream = dg.AssetSelection.assets(context.op_def.name).upstream(include_self=False)
+        path = self._fetch(context.asset_key, upstream)
         if path.suffix == ".pickle":
             return pickle.loads(path.read_bytes())
-        if context.dagster_type.typing_type is Path:
-            return path
-        with database.cursor() as connection:
-            return frame(connection.sql(f"from {database.parquet(path)}"))
+        return path if context.dagster_type.typing_type is Path else _read_table(path)
+
+    def load_table(self, model: str) -> pd.DataFrame:
+        """For checks. The UI executes them with no partition, and Dagster then gives them no inputs."""
+        return _read_table(self._fetch(dg.AssetKey(model), dg.AssetSelection.assets(model).upstream()))
+
+    def _fetch(self, key: dg.AssetKey, upstream: dg.AssetSelection) -> Path:
+        if not self._stored(key):
+            self._materialise(upstream)
+        if not (path := self._stored(key)):
+            raise UserError("The home's inputs changed while this run worked. Materialise the asset again.")
+        os.utime(self.folder)
+        return path
 
     def _stored(self, key: dg.AssetKey) -> Path | None:
         return next(self.folder.glob(f"{key.to_python_identifier()}.*"), None)
 
-    def _materialise_upstream(self, context: dg.InputContext) -> None:
+    def _materialise(self, upstream: dg.AssetSelection) -> None:
         """An asset may be launched alone. What it lacks for today's inputs is then made in a run of its own."""
-        upstream = dg.AssetSelection.assets(context.op_def.name).upstream(include_self=False)
         dg.materialize(
             self.assets,
             configured(self.session.home, self.session.request) | QUIET,
             self.instance,
             resources(self.assets),
-            context.partition_key,
+            self.session.plan.period,
             selection=upstream - dg.AssetSelection.assets("figures"),
         )
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    with database.cursor() as connection:
+        return frame(connection.sql(f"from {database.parquet(path)}"))
 
 
 def resources(assets: Sequence[Any]) -> dict[str, Any]:

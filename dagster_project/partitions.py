@@ -1,11 +1,19 @@
 """One partition for each quarter in which somebody filed, keyed as `2023Q4`."""
 
+import warnings
+from typing import Any
+
 import dagster as dg
 
 from solvigil.config import quarters
 from solvigil.plan import Market
 
 QUARTERS = dg.DynamicPartitionsDefinition(name="quarter")
+
+
+def quarterly_check(name: str, **details: Any) -> dg.AssetCheckSpec:
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        return dg.AssetCheckSpec(name, partitions_def=QUARTERS, **details)
 
 
 def follow_returns(instance: dg.DagsterInstance, market: Market) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -43,10 +44,13 @@ class Session:
         return self._plan("published")
 
     def _plan(self, method: str) -> Plan:
+        request = replace(self.request, method=method)
+        if "dagster/partition" not in self.run.tags:  # the UI's Execute button on a check names none
+            return self.market.plan(request)
         quarter = quarters.parse(self.run.tags["dagster/partition"])
         if quarter not in self.market.calendar:
             raise UserError(self.market.no_returns(quarter))
-        return self.market.plan(Request(method, self.request.line, self.request.regime, self.request.seed), quarter)
+        return self.market.plan(request, quarter)
 
     @property
     def history(self) -> History:

@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import socket
 import subprocess
 import sysconfig
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import psutil
+import requests
 
 import solvigil_app
 from solvigil.config import quarters
@@ -139,19 +142,29 @@ def wait_for(condition, seconds=240):
     return found
 
 
+class Served(requests.Session):
+    """A script's view of `solvigil ui`: paths are relative, and the token goes in a header."""
+
+    def __init__(self, link, pid):
+        super().__init__()
+        self.link, self.pid, self.trust_env = link, pid, False
+        self.origin, _, self.token = link.partition("/?token=")
+        self.headers["Authorization"] = f"Bearer {self.token}"
+
+    def request(self, method, path, **options):
+        return super().request(method, self.origin + path, **options)
+
+    def graphql(self, query):
+        return self.post("/dagster/graphql", json={"query": query}).json()["data"]
+
+
 @contextmanager
-def ui(home, command=SOLVIGIL, **popen):
-    """Yield the addresses of Dagster and MLflow, then stop them as Ctrl-C does."""
-    import signal
-
-    import psutil
-
-    ports = free_port(), free_port()
-    arguments = [command, "ui", "--port", str(ports[0]), "--mlflow-port", str(ports[1]), "--home", home.root]
+def ui(home, *options, command=SOLVIGIL, **popen):
+    """Start `solvigil ui`, and at the end stop it as Ctrl-C does."""
+    arguments = [command, "ui", "--port", str(free_port()), *map(str, options), "--home", home.root]
     process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, **popen)
     try:
-        assert f"http://127.0.0.1:{ports[0]}" in process.stdout.readline()
-        yield [f"http://127.0.0.1:{port}" for port in ports]
+        yield Served(process.stdout.readline().strip(), process.pid)
     finally:
         children = psutil.Process(process.pid).children(recursive=True)
         os.kill(process.pid, signal.SIGINT)

@@ -1,14 +1,12 @@
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import pytest
 
 from solvigil.home.folder import Home
-from tests.helpers import ROOT, ui, wait_for
+from tests.helpers import ROOT, ui
 
 pytestmark = pytest.mark.slow
 
@@ -33,12 +31,7 @@ def test_an_installed_copy_works_from_an_empty_folder(tmp_path, source):
     demo = subprocess.run([scripts / "solvigil", "demo"], capture_output=True, text=True, **bare)
     assert demo.returncode == 0, demo.stderr
     assert "Simulated market" in Path(demo.stdout.strip()).read_text()
-    with ui(Home.at(empty / "solvigil-home"), scripts / "solvigil", **bare) as (dagster, mlflow):
-        query = Request(
-            f"{dagster}/graphql",
-            json.dumps({"query": "{assetNodes {id}}"}).encode(),
-            {"Content-Type": "application/json"},
-        )
-        wait_for(lambda: "watchlist" in urlopen(query).read().decode())
-        assert urlopen(f"{mlflow}/health").status == 200
+    with ui(Home.at(empty / "solvigil-home"), command=scripts / "solvigil", **bare) as served:
+        assert served.get("/").ok and served.get("/mlflow/health").ok
+        assert "watchlist" in str(served.graphql("{assetNodes {id}}"))
     assert [path.name for path in empty.iterdir()] == ["solvigil-home"]

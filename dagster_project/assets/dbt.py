@@ -10,7 +10,7 @@ from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_
 
 from dagster_project.assets.outcomes import PREVIEW_ROWS, choices, preview
 from dagster_project.io_manager import CacheIOManager
-from dagster_project.partitions import QUARTERS
+from dagster_project.partitions import QUARTERS, quarterly_check
 from dagster_project.resources import Session
 from solvigil.stages import peers
 from solvigil.warehouse import outputs, project, quarter
@@ -21,6 +21,13 @@ class Translator(DagsterDbtTranslator):
         """Every source is written from the home, for which the asset `figures` stands."""
         is_source = dbt_resource_props["resource_type"] == "source"
         return dg.AssetKey("figures" if is_source else dbt_resource_props["name"])
+
+    def get_asset_check_spec(self, *arguments: Any, **named: Any) -> dg.AssetCheckSpec | None:
+        """A test passes or fails for one quarter."""
+        if not (spec := super().get_asset_check_spec(*arguments, **named)):
+            return None
+        kept = ("description", "additional_deps", "blocking", "metadata")
+        return quarterly_check(spec.name, asset=spec.asset_key, **{name: getattr(spec, name) for name in kept})
 
     def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
         """Each folder is a layer, which reads only from those before it."""

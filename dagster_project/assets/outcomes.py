@@ -46,7 +46,7 @@ def published(result: Result | None, plan: Plan) -> dg.MaterializeResult:
         return dg.MaterializeResult(
             metadata={"overtaken": "Its inputs changed while it ran, so a newer result stands."}
         )
-    facts = {"report": dg.MetadataValue.path(result.report), "tables": result["tables"], "remarks": result["remarks"]}
+    facts = {"pack": dg.MetadataValue.url(result.link()), "tables": result["tables"], "remarks": result["remarks"]}
     return dg.MaterializeResult(metadata=choices(plan) | facts | result["statuses"])
 
 
@@ -54,7 +54,7 @@ def _text(cell: Any) -> str:
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""
     if isinstance(cell, float):
-        return f"{cell:,.0f}" if abs(cell) >= 1e5 else f"{cell:.5g}"
+        return f"{cell:,.0f}" if abs(cell) >= 1e7 else f"{cell:.8g}"
     return re.sub(r"[!-$&-+/:-@\[-^`{-~\n]", r"\\\g<0>", str(cell))  # so that Markdown leaves it as text
 
 

@@ -1,62 +1,24 @@
-"""The inbox sensor. It loads what has arrived, renews what that affects, and shows what is stale."""
+"""The inbox sensor. It loads what has arrived, launches the runs that are owed, and shows what is wrong."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import dagster as dg
 
-from dagster_project.assets.returns import freshness
-from dagster_project.instance import recover
+from dagster_project.assets.returns import health
+from dagster_project.automation import owed, schedule
+from dagster_project.instance import UNFINISHED, recover
 from dagster_project.jobs import BY_METHOD, load_job
 from dagster_project.partitions import follow_returns
-from dagster_project.resources import configured
 from solvigil import UserError
 from solvigil.home import files
 from solvigil.home.folder import Home
-from solvigil.plan import Market, Plan, Request
+from solvigil.plan import Market
 from solvigil.publication import results
-from solvigil.returns import inbox
-from solvigil.returns.ledger import Load
+from solvigil.returns import inbox, ledger
 
-
-def affected(market: Market, arrivals: list[Load]) -> list[Plan]:
-    """The latest quarter that each arrival brings, and every published result that they have made stale."""
-    plans = []
-    for load in arrivals:
-        if filed := [quarter for quarter in load.quarters if quarter in market.calendar]:
-            plans.append(market.plan(Request(), filed[-1]))
-    for result in results.every(market.home) if arrivals else ():
-        quarter = result.quarter
-        if result["kind"] != results.BACKTEST and quarter in market.calendar and "returns" in result.staleness(market):
-            plans.append(market.plan(result.request, quarter))
-    # A result keeps the regime and seed that it was run with.
-    unique = {(plan.as_of, plan.method, plan.line): plan for plan in plans}.values()
-    return [plan for plan in unique if not (found := results.find(plan)) or found.staleness(market)]
-
-
-def _staleness(market: Market, state: dict[str, Any]) -> list[Any]:
-    check = freshness(market)
-    if check.description == state.get("freshness"):
-        return []
-    state["freshness"] = check.description
-    evaluation = dg.AssetCheckEvaluation(
-        dg.AssetKey("figures"),
-        "results_are_current",
-        check.passed,
-        check.metadata,
-        severity=check.severity,
-        description=check.description,
-    )
-    marks = [
-        dg.AssetObservation(
-            "publication" if result["method"] == "supervisory" else "papers_publication",
-            partition=result["as_of"],
-            metadata={f"stale: {result.name}": check.metadata[result.name]},
-        )
-        for result in results.every(market.home)
-        if result.name in check.metadata
-    ]
-    return [evaluation, *marks]
+SCHEDULES_TURN = timedelta(minutes=10)  # how long a tick is left to the schedule itself
 
 
 @dg.sensor(
@@ -65,34 +27,68 @@ def _staleness(market: Market, state: dict[str, Any]) -> list[Any]:
     minimum_interval_seconds=10,
     default_status=dg.DefaultSensorStatus.RUNNING,
 )
-def inbox_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
-    """Loads files dropped in the home's inbox, and refreshes the quarters that they affect."""
-    home, state = Home.at(), json.loads(context.cursor or "{}")
-    requests, events, reason = [], [], "Nothing new in the inbox."
+def inbox_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+    """Loads files dropped in the home's inbox, renews the quarters that they affect, and makes up missed ticks."""
+    home, instance, cursor = Home.at().require(), context.instance, json.loads(context.cursor or "{}")
+    _report_health(home, instance)
+    requests, reason = [], "Nothing new in the inbox."
     try:
-        recover(home.require(), context.instance)
-        now = inbox.waiting(home)
-        ready, state["files"] = inbox.settled(home, now, state.get("files", {})), now
-        loads = context.instance.get_run_records(dg.RunsFilter(job_name=load_job.name), limit=1)
-        if ready and all(record.dagster_run.is_finished for record in loads):
-            # A load that was killed or ran out of disk is tried again, up to three times for the same files.
-            key = files.digest([(name, now[name]) for name in ready])
-            state["tries"] = {key: min(3, state.get("tries", {}).get(key, 0) + 1)}
-            config = {"ops": {"figures": {"config": {"files": ready}}}}
-            requests.append(dg.RunRequest(f"{key}-{state['tries'][key]}", config, job_name=load_job.name))
+        requests += _load(home, instance, cursor)
+        recover(home, instance)
+        requests += _renew(home, instance)
+    except UserError as fault:
+        # A failed tick stands out, but it forgets the cursor, without which no waiting file would ever settle.
+        if not cursor.get("files"):
+            raise dg.Failure(str(fault)) from None
+        reason = str(fault)
+    return dg.SensorResult(requests, skip_reason=None if requests else reason, cursor=json.dumps(cursor))
 
-        market = Market.read(home)
-        follow_returns(context.instance, market)
-        arrivals = [load for load in market.loads if load.from_inbox and load.number > state.get("load", 0)]
-        for plan in affected(market, arrivals):
-            config = configured(home, plan.request)
-            requests.append(
-                dg.RunRequest(run_config=config, job_name=BY_METHOD[plan.method].name, partition_key=plan.period)
+
+def _load(home: Home, instance: dg.DagsterInstance, cursor: dict[str, Any]) -> list[dg.RunRequest]:
+    now = inbox.waiting(home)
+    ready, cursor["files"] = inbox.settled(home, now, cursor.get("files", {})), now
+    if not ready or instance.get_runs_count(dg.RunsFilter(job_name=load_job.name, statuses=UNFINISHED)):
+        return []
+    # A load that was killed or ran out of disk is tried again. Dagster drops a request whose key it has seen.
+    key = files.digest([(name, now[name]) for name in ready])
+    cursor["tries"] = {key: min(owed.MAX_TRIES, cursor.get("tries", {}).get(key, 0) + 1)}
+    config = {"ops": {"figures": {"config": {"files": ready}}}}
+    return [dg.RunRequest(f"{key}-{cursor['tries'][key]}", config, job_name=load_job.name)]
+
+
+def _renew(home: Home, instance: dg.DagsterInstance) -> list[dg.RunRequest]:
+    if not ledger.standing(ledger.read(home)):
+        return []
+    market = Market.read(home)
+    follow_returns(instance, market)
+    plans = owed.after_arrivals(market)
+    if schedule.is_running(instance):
+        plans += owed.after_missed_ticks(market, datetime.now(UTC) - SCHEDULES_TURN)
+    return owed.requests(instance, plans)
+
+
+def _report_health(home: Home, instance: dg.DagsterInstance) -> None:
+    """Told to the instance directly, so that a tick which then fails has still said why."""
+    checks = {dg.AssetCheckKey(dg.AssetKey("figures"), str(check.check_name)): check for check in health(home)}
+    told = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(checks))
+    for key, check in checks.items():
+        last = told[key].evaluation if key in told else None
+        if last and (last.description, last.metadata) == (check.description, check.metadata):
+            continue
+        instance.report_runless_asset_event(
+            dg.AssetCheckEvaluation(
+                key.asset_key,
+                key.name,
+                check.passed,
+                check.metadata,
+                severity=check.severity,
+                description=check.description,
             )
-        state["load"] = max(state.get("load", 0), market.loads[-1].number)
-        events = _staleness(market, state)
-    except UserError as error:
-        reason = str(error)
-    return dg.SensorResult(
-        requests, skip_reason=None if requests else reason, cursor=json.dumps(state), asset_events=events
-    )
+        )
+        for result in results.every(home):
+            if result.name in check.metadata:
+                asset = "publication" if result["method"] == "supervisory" else "papers_publication"
+                mark = {f"stale: {result.name}": check.metadata[result.name]}
+                instance.report_runless_asset_event(
+                    dg.AssetObservation(asset, partition=result["as_of"], metadata=mark)
+                )

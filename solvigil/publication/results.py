@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from solvigil import UserError, __version__
 from solvigil.config import quarters
@@ -29,6 +30,10 @@ class Result:
     @property
     def report(self) -> Path:
         return self.folder / "report.html"
+
+    def link(self, report: str = "report.html") -> str:
+        """Where the desk serves one of this edition's reports. With no host, it holds on any port and after a move."""
+        return quote(f"/packs/{self.folder.relative_to(self.path.parents[3]).as_posix()}/{report}")
 
     @property
     def name(self) -> str:

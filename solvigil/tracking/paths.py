@@ -6,6 +6,8 @@ from pathlib import Path
 
 from solvigil.home.folder import Home
 
+PATH_COLUMNS = {"experiments": "artifact_location", "runs": "artifact_uri"}
+
 
 def database(home: Home) -> Path:
     return home / "mlflow" / "mlflow.db"
@@ -22,5 +24,5 @@ def follow_home(home: Home) -> None:
     with closing(sqlite3.connect(database(home), timeout=60)) as connection, connection:
         (default,) = connection.execute("select artifact_location from experiments where experiment_id = 0").fetchone()
         if (old := default.removesuffix("/0")) != artifacts(home):
-            for table, column in {"experiments": "artifact_location", "runs": "artifact_uri"}.items():
+            for table, column in PATH_COLUMNS.items():
                 connection.execute(f"update {table} set {column} = replace({column}, ?, ?)", (old, artifacts(home)))

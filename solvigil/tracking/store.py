@@ -5,15 +5,20 @@ from pathlib import Path
 from urllib.parse import quote
 
 import mlflow
+import sqlalchemy
 from filelock import FileLock
+from mlflow.entities import Experiment, ViewType
+from mlflow.exceptions import MlflowException
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
 from solvigil import USER_CACHE
 from solvigil.config.settings import Settings
 from solvigil.home import files
 from solvigil.home.folder import Home
-from solvigil.tracking import paths
+from solvigil.tracking import owner, paths
 from solvigil.tracking.upgrade import revision, upgrade
+
+MAX_EXPERIMENTS = 50_000  # the most that MLflow lists at once
 
 
 def _sqlite(path: Path) -> str:
@@ -49,14 +54,72 @@ def client(home: Home, settings: Settings) -> mlflow.MlflowClient:
 
 
 def experiment(client: mlflow.MlflowClient, home: Home, name: str) -> str:
+    """The first home in a tracking database has the plain names, and each later one adds its identity to them."""
+    identity = owner.identity(home)
     with home.lock("mlflow"):
-        if found := client.get_experiment_by_name(name):
-            if found.lifecycle_stage == "deleted":
-                client.restore_experiment(found.experiment_id)
-            return found.experiment_id
-        # A server keeps artifacts where it was told to.
-        location = None if client.tracking_uri.startswith("http") else f"{paths.artifacts(home)}/{name}"
-        return client.create_experiment(name, location, {"mlflow.experimentKind": "custom_model_development"})
+        known = {each.name: each for each in client.search_experiments(ViewType.ALL, MAX_EXPERIMENTS)}
+        found = known.get(f"{name}-{identity}")
+        if not found and name in known and _is_ours(known[name], home, identity):
+            found = known[name]
+        if not found:
+            first = min(filter(_has_owner, known.values()), key=lambda each: each.creation_time, default=None)
+            is_plain = name not in known and (first is None or _is_ours(first, home, identity))
+            return _create(client, home, name if is_plain else f"{name}-{identity}")
+        if found.lifecycle_stage == "deleted":
+            client.restore_experiment(found.experiment_id)
+        if found.artifact_location.startswith("file:") and not client.tracking_uri.startswith("http"):
+            _follow_home(client.tracking_uri, found, f"{paths.artifacts(home)}/{found.name}")
+        if found.tags.get(owner.TAG) != identity:
+            client.set_experiment_tag(found.experiment_id, owner.TAG, identity)
+        return found.experiment_id
+
+
+def _follow_home(database: str, experiment: Experiment, location: str) -> None:
+    """MLflow records absolute paths, and has no call that changes them once the home has moved."""
+    if experiment.artifact_location == location:
+        return
+    values = {"old": experiment.artifact_location, "new": location, "id": int(experiment.experiment_id)}
+    with sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool).begin() as connection:
+        for table, column in paths.PATH_COLUMNS.items():
+            change = f"update {table} set {column} = replace({column}, :old, :new) where experiment_id = :id"
+            connection.execute(sqlalchemy.text(change), values)
+
+
+def _has_owner(experiment: Experiment) -> bool:
+    return owner.TAG in experiment.tags
+
+
+def _is_ours(experiment: Experiment, home: Home, identity: str) -> bool:
+    place = experiment.artifact_location
+    if place.startswith(f"{paths.artifacts(home)}/"):
+        return True
+    if _has_owner(experiment):
+        return experiment.tags[owner.TAG] == identity
+    return not place.startswith("file:")  # release 0.1 marked no owner, so on a server it goes to the first to ask
+
+
+def _create(client: mlflow.MlflowClient, home: Home, name: str) -> str:
+    # A server keeps artifacts where it was told to.
+    location = None if client.tracking_uri.startswith("http") else f"{paths.artifacts(home)}/{name}"
+    tags = {"mlflow.experimentKind": "custom_model_development", owner.TAG: owner.identity(home)}
+    try:
+        return client.create_experiment(name, location, tags)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS" or name.endswith(tags[owner.TAG]):
+            raise
+        return _create(client, home, f"{name}-{tags[owner.TAG]}")  # another home took the name this instant
+
+
+def comparison_page(home: Home, settings: Settings) -> str:
+    """Where MLflow's UI lists this home's runs side by side: the forecast's candidates, once there are any."""
+    tracking = client(home, settings)
+    ids = [experiment(tracking, home, name) for name in ("solvency-forecast", "solvency-published", "peer-groups")]
+    return page(next((each for each in ids if tracking.search_runs([each], max_results=1)), ids[0]))
+
+
+def page(experiment_id: str, run_id: str = "") -> str:
+    runs = f"runs/{run_id}" if run_id else "runs"
+    return f"#/experiments/{experiment_id}/{runs}?workflowType=machine_learning"
 
 
 def close_runs_of(home: Home, settings: Settings, dagster_run: str) -> None:

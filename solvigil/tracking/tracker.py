@@ -1,7 +1,6 @@
 """Recording a model as an MLflow run, and registering a quarter's champion."""
 
 import math
-import os
 import shutil
 import time
 from collections.abc import Iterable, Mapping
@@ -18,7 +17,7 @@ from solvigil import __version__
 from solvigil.home import files
 from solvigil.home.scratch import fresh
 from solvigil.plan import Plan
-from solvigil.tracking import store
+from solvigil.tracking import owner, store
 from solvigil.tracking.models import Saver
 
 
@@ -30,8 +29,8 @@ class Link:
 
     @property
     def url(self) -> str:
-        address = os.environ.get("SOLVIGIL_MLFLOW_URL", "http://127.0.0.1:5000")
-        return f"{address}/#/experiments/{self.experiment}/runs/{self.run}"
+        """With no host or port, so that it holds wherever `solvigil ui` is started next."""
+        return f"/mlflow/{store.page(self.experiment, self.run)}"
 
 
 @dataclass
@@ -95,11 +94,23 @@ class Tracker:
         }
 
     def register_champion(self, run_id: str) -> None:
-        """Point the registry's alias for this quarter, such as `champion-2023Q4`, at a run's model."""
-        plan, client, name = self.plan, self.client, f"solvency-{files.slug(self.plan.line)}"
+        """Make a run the quarter's only champion, and point an alias such as `champion-2023Q4` at its model."""
+        plan, client = self.plan, self.client
+        experiment = client.get_experiment(client.get_run(run_id).info.experiment_id)
+        identity = owner.identity(plan.home)
+        name = f"solvency-{files.slug(plan.line)}"
+        if experiment.name.endswith(identity):
+            name = f"{name}-{identity}"
         with plan.home.lock("mlflow"):
+            reigning = f"tags.champion = 'True' and tags.quarter = '{plan.period}'"
+            for run in client.search_runs([experiment.experiment_id], reigning):
+                if run.data.tags["line"] == plan.line and run.info.run_id != run_id:
+                    client.set_tag(run.info.run_id, "champion", "False")
+                    client.update_run(run.info.run_id, name=f"{run.info.run_name}, superseded")
+            client.set_tag(run_id, "champion", "True")
+
             if not client.search_registered_models(f"name = '{name}'"):
-                client.create_registered_model(name, description="Makes `forecasts` from `forecast_inputs`.")
+                client.create_registered_model(name, description="Predicts the change in the log solvency ratio.")
             versions = client.search_model_versions(f"run_id = '{run_id}'")
             if not versions:
                 versions = [

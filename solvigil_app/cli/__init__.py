@@ -21,7 +21,7 @@ COMMANDS = {
     "status": "List the loads, and the results with their reports and whether each is stale.",
     "prune": "Delete the editions that newer ones have superseded.",
     "dbt": "Run a dbt command, such as `build` or `docs generate`, on the home's returns.",
-    "ui": "Serve Dagster and MLflow on this machine, with the schedule and the inbox on.",
+    "ui": "Open the desk, with Dagster and MLflow behind it and the schedule and the inbox on.",
 }
 
 
