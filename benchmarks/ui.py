@@ -1,48 +1,48 @@
-"""A quarter launched through the UI's own API, from the request to the finished run, beside the command line."""
+"""From one decision to a new pack: at the desk, whose worker is warm, beside the command line."""
 
-import json
 import signal
 import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from benchmarks.timing import SOLVIGIL, command, compare, timed
 from solvigil.simulation import simulate
 
-PORTS = ["--port", "38300", "--mlflow-port", "38500"]
-LAUNCH = """mutation { launchRun(executionParams: {
-    selector: {repositoryLocationName: "solvigil", repositoryName: "__repository__", jobName: "quarter"},
-    executionMetadata: {tags: [{key: "dagster/partition", value: "2025Q4"}]}
-}) { ... on LaunchRunSuccess { run { id } } } }"""
+DECISION = "Simulated Elm,2025Q4,,cash,correct,1000000,Confirmed\n"
 
 
-def ask(address: str, query: str) -> Any:
-    request = Request(f"{address}/graphql", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"})
-    return json.load(urlopen(request))["data"]
+def run_at_desk(link: str) -> None:
+    origin, _, token = link.partition("/?token=")
+    headers = {"Authorization": f"Bearer {token}"}
+    urlopen(Request(f"{origin}/run", urlencode({"quarter": "2025Q4"}).encode(), headers))
+    while urlopen(Request(f"{origin}/progress", headers=headers)).read().strip():
+        time.sleep(0.3)
+    assert b"Open the pack" in (page := urlopen(Request(origin, headers=headers)).read()) and b"Out of date" not in page
 
 
-def launch(address: str) -> None:
-    run = ask(address, LAUNCH)["launchRun"]["run"]["id"]
-    progress = f'{{ runOrError(runId: "{run}") {{ ... on Run {{ status }} }} }}'
-    while (status := ask(address, progress)["runOrError"]["status"]) != "SUCCESS":
-        assert status != "FAILURE"
-        time.sleep(0.5)
+def decide(home: Path) -> None:
+    with (home / "decisions.csv").open("a") as file:
+        file.write(DECISION)
 
 
 for insurers, length in ((40, 8), (3000, 8)):
     with tempfile.TemporaryDirectory() as scratch:
-        paths, homes = simulate(insurers, length, seed=201).write(Path(scratch)), [f"{scratch}/ui", f"{scratch}/cli"]
-        for home in homes:
+        paths = simulate(insurers, length, seed=201).write(Path(scratch))
+        desk, terminal = Path(scratch, "desk"), Path(scratch, "terminal")
+        for home in (desk, terminal):
             command(SOLVIGIL, "load", paths["returns"], "--basis", "ytd", "--home", home)
-        by_command, _ = timed(lambda home=homes[1]: command(SOLVIGIL, "run", "--home", home))
-        with subprocess.Popen([SOLVIGIL, "ui", *PORTS, "--home", homes[0]], stdout=subprocess.PIPE, text=True) as ui:
+        command(SOLVIGIL, "run", "--home", terminal)
+        decide(terminal)
+        by_command, _ = timed(lambda home=terminal: command(SOLVIGIL, "run", "--home", home))
+        with subprocess.Popen([SOLVIGIL, "ui", "--port", "38300", "--home", desk], stdout=subprocess.PIPE) as ui:
             try:
-                address = ui.stdout.readline().split()[-1]
-                time.sleep(20)  # until the daemon has started and has added the partitions
-                by_ui, _ = timed(lambda address=address: launch(address))
+                link = ui.stdout.readline().decode().strip()
+                run_at_desk(link)
+                decide(desk)
+                at_desk, _ = timed(lambda link=link: run_at_desk(link))
             finally:
                 ui.send_signal(signal.SIGINT)
-        compare(f"A run from the UI, {insurers} x {length}", by_ui, by_command, "solvigil run")
+        compare(f"One decision to a new pack at the desk, {insurers} x {length}", at_desk, by_command, "solvigil run")

@@ -1,3 +1,5 @@
+import shlex
+
 import click
 
 from solvigil import UserError
@@ -34,3 +36,4 @@ def command(context: click.Context, insurers: int, quarters: int, method: str | 
         if other.simulated and other.key not in [receipt.load.key for receipt in receipts]:
             withdraw(home, str(other.number))
     context.invoke(run.command, method=method)
+    options.say(f"To work on it in a browser, open the desk: solvigil ui --home {shlex.quote(str(home.root))}")

@@ -12,6 +12,7 @@ from filelock import Timeout
 from dagster_project.instance import open_instance, recover
 from solvigil import UserError
 from solvigil.home.folder import Home
+from solvigil_app.desk import desk
 from solvigil_app.servers import consoles
 from solvigil_app.servers.address import Address
 from solvigil_app.servers.site import site
@@ -29,9 +30,10 @@ def serve(home: Home, address: Address, announce: Callable[[], None]) -> None:
         instance = stack.enter_context(open_instance(home))
         recover(home, instance, grace_seconds=0)  # whatever the last `ui` launched has stopped with it
         behind = stack.enter_context(consoles.running(home, instance))
+        pages = stack.enter_context(desk(home, instance))
         stack.callback(_stop_on, signal.SIG_IGN)  # a second Ctrl-C must not leave servers behind
 
-        app = site(home, instance, address, behind)
+        app = site(home, pages, address, behind)
         # The access log would hold the link, and so the token.
         server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="error", timeout_graceful_shutdown=2))
         behind.start(on_failure=lambda: server.handle_exit(signal.SIGTERM, None))

@@ -1,6 +1,5 @@
 """Which path leads where."""
 
-import dagster as dg
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -10,20 +9,19 @@ from yarl import URL
 
 from solvigil.home.folder import Home
 from solvigil.tracking import store
-from solvigil_app.desk import desk
 from solvigil_app.servers import door
 from solvigil_app.servers.address import Address
 from solvigil_app.servers.consoles import Consoles
 from solvigil_app.servers.relay import Relay
 
 
-def site(home: Home, instance: dg.DagsterInstance, address: Address, consoles: Consoles) -> Starlette:
+def site(home: Home, desk: Starlette, address: Address, consoles: Consoles) -> Starlette:
     main = Router(
         [
             Route("/dagster", RedirectResponse("/dagster/")),
             Mount("/dagster", Relay(consoles.socket("dagster"))),
             *_mlflow_routes(home, consoles),
-            Mount("/", desk(home, instance)),
+            Mount("/", desk),
         ]
     )
     mlflow_alone = Relay(consoles.socket("mlflow"), prefix="/mlflow")
