@@ -50,6 +50,19 @@ def published(result: Result | None, plan: Plan) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata=choices(plan) | facts | result["statuses"])
 
 
+def evaluation(check: dg.AssetCheckResult) -> dg.AssetCheckEvaluation:
+    """A check's result that is tied to no materialisation."""
+    assert check.asset_key and check.check_name
+    return dg.AssetCheckEvaluation(
+        check.asset_key,
+        check.check_name,
+        check.passed,
+        check.metadata,
+        severity=check.severity,
+        description=check.description,
+    )
+
+
 def _text(cell: Any) -> str:
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""

@@ -71,7 +71,12 @@ def _result(
 ) -> dg.AssetCheckResult:
     description = fault or "All is well."
     return dg.AssetCheckResult(
-        passed=not fault, check_name=name, severity=severity, description=description, metadata=details
+        passed=not fault,
+        asset_key=figures.key,
+        check_name=name,
+        severity=severity,
+        description=description,
+        metadata=details,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from dagster_project.assets.outcomes import preview
+from dagster_project.assets.outcomes import evaluation, preview
 from dagster_project.io_manager import CacheIOManager
 from dagster_project.partitions import quarterly_check
 from solvigil import shipped
@@ -21,7 +21,7 @@ with (shipped("dbt_models") / "seeds" / "rules.csv").open(encoding="utf-8", newl
 )
 def rules(
     context: dg.AssetCheckExecutionContext, io_manager: dg.ResourceParam[CacheIOManager]
-) -> Iterator[dg.AssetCheckResult]:
+) -> Iterator[dg.AssetCheckResult | dg.AssetCheckEvaluation]:
     """A rule fails while it has a finding, in this quarter or an earlier one, that no analyst has decided."""
     period, queries = io_manager.session.plan.period, io_manager.load_table("queries")
     undecided = queries[queries["decision"].isna()]
@@ -31,10 +31,13 @@ def rules(
         if len(found):
             metadata["first findings"] = preview(found[["insurer", "period", "message", "source"]])
         is_error = RULES[key.name]["severity"] == "error"
-        yield dg.AssetCheckResult(
+        result = dg.AssetCheckResult(
+            asset_key=key.asset_key,
             passed=found.empty,
             check_name=key.name,
             severity=dg.AssetCheckSeverity.ERROR if is_error else dg.AssetCheckSeverity.WARN,
             description=f"Open findings up to {period}: {len(found):,}",
             metadata=metadata,
         )
+        # "Execute all" names no partition, and Dagster then crashes in search of the materialisation checked.
+        yield result if context.has_partition_key else evaluation(result)

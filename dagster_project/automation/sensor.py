@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from dagster_project.assets.outcomes import evaluation
 from dagster_project.assets.returns import health
 from dagster_project.automation import owed, schedule
 from dagster_project.instance import UNFINISHED, recover
@@ -75,16 +76,7 @@ def _report_health(home: Home, instance: dg.DagsterInstance) -> None:
         last = told[key].evaluation if key in told else None
         if last and (last.description, last.metadata) == (check.description, check.metadata):
             continue
-        instance.report_runless_asset_event(
-            dg.AssetCheckEvaluation(
-                key.asset_key,
-                key.name,
-                check.passed,
-                check.metadata,
-                severity=check.severity,
-                description=check.description,
-            )
-        )
+        instance.report_runless_asset_event(evaluation(check))
         for result in results.every(home):
             if result.name in check.metadata:
                 asset = "publication" if result["method"] == "supervisory" else "papers_publication"

@@ -18,6 +18,7 @@ from solvigil.home.folder import Home
 from solvigil.tracking import owner, paths
 from solvigil.tracking.upgrade import revision, upgrade
 
+DATABASES = ("postgresql", "mysql", "mssql", "sqlite")
 MAX_EXPERIMENTS = 50_000  # the most that MLflow lists at once
 
 
@@ -38,6 +39,9 @@ def _empty_database() -> Path:
 
 
 def uri(home: Home, settings: Settings) -> str:
+    if settings.tracking.uri.startswith(DATABASES):
+        with home.lock("mlflow"):  # MLflow makes its tables at the first connection, and two must not race
+            SqlAlchemyStore(settings.tracking.uri, paths.artifacts(home))
     if settings.tracking.uri:
         return settings.tracking.uri
     with home.lock("mlflow"):

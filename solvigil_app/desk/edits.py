@@ -90,7 +90,9 @@ class Table:
 
     def holds(self, edit: Edit) -> bool:
         def is_same(column: str, held: str, written: str) -> bool:
-            return bool(held) == bool(written) if column in REFORMATTED_BY_EXCEL else held == tidy(written)
+            if column in REFORMATTED_BY_EXCEL:
+                return bool(held) == bool(written)
+            return tidy(written) in held if column == "aliases" else held == tidy(written)
 
         return any(
             all(is_same(column, row.get(column, ""), cell) for column, cell in edit.cells.items())

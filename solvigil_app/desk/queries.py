@@ -1,6 +1,7 @@
 """Working through a quarter's queries: deciding on figures, and confirming what the register should say."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from starlette.requests import Request
@@ -70,7 +71,8 @@ def _with_forms(query: Query, decisions: Table, register: Table) -> Query:
     query |= {"key": key, "seen": decisions.seen(key), "decided": decisions.rows(key)[-1:]}
     if suggestion := _suggestion(query):
         query |= {"suggestion": suggestion, "register_seen": register.seen(suggestion.key)}
-        query["is_confirmed"] = register.holds(suggestion)
+        own_rows = (replace(suggestion, key=suggestion.key | {"sector": each}) for each in ("", key["sector"]))
+        query["is_confirmed"] = any(map(register.holds, own_rows))
     return query
 
 
@@ -90,7 +92,7 @@ def confirm(request: Request, form: Form) -> Response:
     if form["seen"] != register.seen(edit.key):
         raise edits.Conflict(edit.table, register.rows(edit.key), register.seen(edit.key))
     key = edit.key if "aliases" in edit.cells else _business(home, form)
-    cells = dict(edit.cells)
+    register, cells = Table(home, "register.csv"), dict(edit.cells)  # it may have gained a composite's rows
     if "aliases" in cells and (standing := register.rows(key)) and "aliases" in standing[-1]:
         cells["aliases"] = f"{standing[-1]['aliases']}; {cells['aliases']}"
     edits.save(home, Edit(edit.table, key, cells), register.seen(key))

@@ -80,7 +80,9 @@ def test_a_question_is_answered_before_a_load_which_can_then_be_withdrawn(served
     loads = ledger.read(copied)
     loads[0].simulated = False
     ledger.write(copied, loads)
-    asked = served.post("/returns", files={"files": ("../../old.csv", "insurer,period,equity\nSimulated Elm,1987Q2,5\n")})
+    asked = served.post(
+        "/returns", files={"files": ("../../old.csv", "insurer,period,equity\nSimulated Elm,1987Q2,5\n")}
+    )
     path = asked.url.removeprefix(served.origin)
     assert "A question" in asked.text and "1987Q2" in asked.text
     assert "not a number" in served.get(path, params={"unit": "many"}).text
@@ -146,6 +148,14 @@ def test_renames_spellings_and_exits_are_confirmed_into_the_register(served, cop
     assert entries["Simulated Elm"].continues_as == "Simulated Fir" and len(entries) == count
     assert entries["Simulated Fir"].aliases == ("Simulated Firr", "Simulated Fur")
     assert entries["Simulated Alder"].exited == plan(copied).as_of and not edits.lost(copied)
+
+
+def test_one_business_of_a_composite_exits_alone(served, copied):
+    form = {"rule": "stopped_filing", "insurer": "Simulated Elm", "period": "2025Q4", "sector": "life"}
+    seen = edits.Table(copied, "register.csv").seen({"insurer": "Simulated Elm"})
+    assert served.post("/queries/confirm", data=form | {"seen": seen}).ok
+    exits = {each.sector: each.exited for each in read_entries(copied / "register.csv") if "Elm" in each.insurer}
+    assert exits == {"": None, "general": None, "life": plan(copied).as_of}
 
 
 def test_the_committees_statuses_and_actions_are_recorded(served, copied):
