@@ -12,6 +12,7 @@ import mlflow
 import psutil
 import pytest
 import requests
+from dagster_graphql import DagsterGraphQLClient
 
 from solvigil.home.folder import Home
 from solvigil.publication import results
@@ -85,7 +86,9 @@ def test_the_websocket_needs_the_token_too(served):
 
 
 def test_scripts_reach_both_consoles_with_the_token(served, moved, monkeypatch):
-    assert "watchlist" in str(served.graphql("{assetNodes {id}}"))
+    port, headers = int(served.origin.rpartition(":")[2]), {"Authorization": served.headers["Authorization"]}
+    dagster = DagsterGraphQLClient("127.0.0.1", port, path_prefix="/dagster", headers=headers)
+    assert dagster.get_run_status(results.find(plan(moved))["dagster_run"]).value == "SUCCESS"
     monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", served.token)
     assert mlflow.MlflowClient(f"{served.origin}/mlflow").get_experiment_by_name("peer-groups")
     assert "already running" in cli(moved, "ui", "--port", free_port(), ok=False).stderr
