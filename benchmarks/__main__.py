@@ -5,7 +5,7 @@ import platform
 import subprocess
 import sys
 
-NAMES = ["dtw", "clustering", "learners", "commands", "load", "scale", "ui", "accuracy", "reserves"]
+NAMES = ["release", "dtw", "clustering", "learners", "commands", "load", "scale", "accuracy", "reserves"]
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 failures = [

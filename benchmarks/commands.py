@@ -10,7 +10,14 @@ import pandas as pd
 
 from benchmarks.timing import SOLVIGIL, command, compare, real_data, timed
 
-study, workbook = real_data() / "kenya-medical", sorted(real_data().glob("kenya-ira/*.xlsx"))[-1]
+# Runs a script, and prints the seconds that Numba spent compiling for it.
+COMPILING = """
+import runpy, sys
+from numba.core.event import install_timer
+with install_timer("numba:compiler_lock", print):
+    runpy.run_path(sys.argv.pop(1))
+"""
+study, plain_script = real_data() / "kenya-medical", Path(__file__).with_name("plain_script.py")
 
 with tempfile.TemporaryDirectory() as scratch:
     folder, home = Path(scratch), Path(scratch) / "home"
@@ -18,43 +25,28 @@ with tempfile.TemporaryDirectory() as scratch:
     def solvigil(*arguments: object) -> str:
         return command(SOLVIGIL, *arguments, "--home", home)
 
-    def empty_home() -> None:
-        shutil.rmtree(home, ignore_errors=True)
-
     def fresh_study() -> None:
-        empty_home()
+        shutil.rmtree(home, ignore_errors=True)
         lists = ["--periods", study / "quarterly_labels.xls", "--register", study / "register.csv"]
         solvigil("load", study / "Medical_quarterly.xls", "--layout", "kenya-medical", *lists)
 
     fresh_study()
     solvigil("run")
     first, _ = timed(lambda: solvigil("run", "--method", "published"), 3, fresh_study)
-    script, _ = timed(lambda: command(sys.executable, Path(__file__).with_name("plain_script.py"), study, folder), 3)
+    script, compiling = timed(lambda: command(sys.executable, "-c", COMPILING, plain_script, study, folder), 3)
     expected = pd.read_csv(folder / "ratios.csv").melt(["insurer", "period"], var_name="ratio")
     both = expected.merge(
         pd.read_csv(io.StringIO(solvigil("export", "ratios", "--method", "published"))),
         on=["insurer", "period", "ratio"],
     )
     assert len(both) == len(expected) and (both["value_x"] - both["value_y"]).abs().max() < 1e-9
-    compare("run --method published, Kenyan study", first, script, "one plain script", "same ratios")
+    remark = f"same ratios; the script compiles for {float(compiling.split()[-1]):.1f} s"
+    compare("run --method published, Kenyan study", first, script, "one plain script", remark)
     compare(
         "The same run with nothing changed",
         timed(lambda: solvigil("run", "--method", "published"), 3)[0],
         first,
         "the first run",
-    )
-
-    reading = f"import pandas; pandas.read_excel({str(workbook)!r}, sheet_name=None, engine='openpyxl')"
-    pandas, _ = timed(lambda: command(sys.executable, "-c", reading), 5)
-    compare("--help", timed(lambda: command(SOLVIGIL, "--help"), 5)[0], pandas, "pandas and openpyxl")
-    compare(
-        "export ratios",
-        timed(lambda: solvigil("export", "ratios", "--method", "published"), 5)[0],
-        pandas,
-        "pandas and openpyxl",
-    )
-    compare(
-        "load, IRA workbook", timed(lambda: solvigil("load", workbook), 5, empty_home)[0], pandas, "pandas and openpyxl"
     )
 
     quarters = [f"{year}Q{quarter}" for year in range(2019, 2024) for quarter in (1, 2, 3, 4)]

@@ -1,5 +1,6 @@
 """Clocks, and one way to print a comparison."""
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -9,6 +10,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 THREADS = os.cpu_count() or 1
 SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
@@ -27,6 +30,18 @@ def timed(work: Callable[[], Any], repeats: int = 1, before: Callable[[], Any] =
 
 def command(*arguments: Any) -> str:
     return subprocess.run(list(map(str, arguments)), check=True, capture_output=True, text=True).stdout
+
+
+def measured(*arguments: Any) -> tuple[float, float]:
+    """A command's seconds, and the peak of the memory that it and its children hold together, in GB."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        time.sleep(0.1)
+    assert process.returncode == 0, arguments
+    return time.perf_counter() - start, peak / 2**30
 
 
 def compare(work: str, ours: float, theirs: float, baseline: str, remark: str = "") -> None:
