@@ -50,6 +50,8 @@ OPENINGS = {
     "failed_tests": "Fails ",
     "impossible_figures": "Impossible figures",
     "worst_scores": "Among the worst scores",
+    "short_reserves": "Reserves look",
+    "weak_assets": "Illiquid assets are",
     "recent_breach": "Kept on watch",
 }
 # These rest on what no cell holds: an absence, the register, or an earlier list.
@@ -108,10 +110,13 @@ class Cited:
             return value + self.values[item, quarter - into_year] - self.values[item, quarter - 4]
         return value * 4 / into_year
 
+    def premium(self, quarter):
+        bases = ("net_earned_premium", "net_written_premium", "gross_written_premium")
+        return self.get(next(item for item in bases if (item, quarter) in self.values), quarter)
+
     def costs(self, quarter):
         """Claims and expenses, and the premium that they go over."""
-        bases = ("net_earned_premium", "net_written_premium", "gross_written_premium")
-        premium = self.get(next(item for item in bases if (item, quarter) in self.values), quarter)
+        premium = self.premium(quarter)
         if "underwriting_profit" in self.items:
             costs = premium - self.get("underwriting_profit", quarter)
         else:
@@ -163,6 +168,9 @@ class Cited:
         if name in QUOTIENTS:
             part, whole = (self.get(item, quarter) for item in QUOTIENTS[name])
             return 100 * part / whole
+        if name == "illiquid_assets_to_equity":
+            illiquid = self.get("total_assets", quarter) - self.get("liquid_assets", quarter)
+            return 100 * illiquid / self.get("equity", quarter)
         if name in CHANGES:
             return 100 * self.get(CHANGES[name], quarter) / self.get(CHANGES[name], quarter - 4) - 100
         if name in ("surrender_ratio", "net_cash_flow_ratio"):
@@ -200,6 +208,16 @@ def _stated_figures(words, cited, plan):
         available, required = cited.capital(named[0], regime.proxy)
         _agrees(-cited.get("net_profit", named[0]), match[1], match[2])
         _agrees(available - required * regime.minimum / 100, match[3], match[4])
+        return 2
+    if match := re.search(rf"Illiquid assets are {PERCENT} of equity(?:, and liabilities {PERCENT})?", words):
+        _agrees(cited.ratio("illiquid_assets_to_equity", named[0]), match[1])
+        if match[2]:
+            _agrees(cited.ratio("liabilities_to_liquid_assets", named[0]), match[2])
+        return 1
+    if match := re.match(rf"Paid (claims of )?{PERCENT} of .* by ([\d,]+) points", words):
+        paid, incurred = (cited.get(item, named[0]) for item in ("net_claims_paid", "net_claims_incurred"))
+        _agrees(100 * paid / (cited.premium(named[0]) if match[1] else incurred), match[2])
+        _agrees(100 * (paid - incurred) / cited.premium(named[0]), match[3])
         return 2
     if re.search("[Ii]n breach in|^Its .* business", words):
         if "available_capital" in cited.items or (regime.proxy and cited.get("equity", named[0]) > 0):

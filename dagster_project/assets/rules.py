@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 
@@ -27,7 +28,8 @@ def rules(
     undecided = queries[queries["decision"].isna()]
     for key in sorted(context.selected_asset_check_keys):
         found = undecided[undecided["rule"] == key.name].sort_values("period", ascending=False, kind="stable")
-        metadata = {"quarter": period, "findings": len(found), "in this quarter": int(sum(found["period"] == period))}
+        metadata: dict[str, Any] = {"quarter": period, "findings": len(found)}
+        metadata["in this quarter"] = int(sum(found["period"] == period))
         if len(found):
             metadata["first findings"] = preview(found[["insurer", "period", "message", "source"]])
         is_error = RULES[key.name]["severity"] == "error"

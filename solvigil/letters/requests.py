@@ -94,7 +94,7 @@ def requests(
     required = panel[[*key_columns(panel), "quarter", "required_capital"]].rename(
         columns={"quarter": "capital_quarter"}
     )
-    asked = defaultdict(list)
+    asked: dict[str, list[Request]] = defaultdict(list)
     for row in trading.merge(required, how="left").to_dict("records"):
         asked[row["insurer"]] += [_of_business(request, row) for request in _capital(row, plan)]
 

@@ -46,7 +46,8 @@ class PackContents:
     def rows(self, name: str, row: Row) -> list[Row]:
         """One insurer's rows in a table. One that has no sectors gives the same rows to each of its businesses."""
         if name not in self._grouped:
-            table, grouped = self.tables.get(name, pd.DataFrame()), defaultdict(list)
+            table = self.tables.get(name, pd.DataFrame())
+            grouped: dict[Key, list[Row]] = defaultdict(list)
             for each in records(table):
                 grouped[key(each)].append(each)
             self._grouped[name] = key_columns(table), dict(grouped)

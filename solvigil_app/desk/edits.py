@@ -24,6 +24,7 @@ from solvigil.returns.readers import amounts
 from solvigil.returns.readers.sheets import File
 from solvigil.returns.records import FORMULA_START
 from solvigil.returns.register import Register, read_entries
+from solvigil.returns.sectors import GENERAL
 
 Row = dict[str, str]
 
@@ -67,6 +68,7 @@ class Table:
         if start is None:
             raise UserError(f"{name} needs a header with the column insurer.")
         self.header = self.lines[start]
+        self._blanks = {"sector": GENERAL} if name in LAST_ROW_STANDS else {}  # what an empty cell means
         self.columns = [cell if cell.startswith("#") else label_key(cell) for cell in self.header]
         self._by_insurer: dict[str, list[list[str]]] = defaultdict(list)
         for line in self.lines[start + 1 :]:
@@ -77,7 +79,11 @@ class Table:
 
     def _lines(self, key: Mapping[str, str]) -> list[list[str]]:
         def matches(row: Row) -> bool:
-            return all(name_key(row.get(column, "")) == name_key(value) for column, value in key.items())
+            return all(
+                name_key(row.get(column) or self._blanks.get(column, ""))
+                == name_key(value or self._blanks.get(column, ""))
+                for column, value in key.items()
+            )
 
         return [line for line in self._by_insurer.get(name_key(key["insurer"]), []) if matches(self._row(line))]
 

@@ -81,7 +81,8 @@ def test_a_run_is_recorded_in_dagster_with_assets_and_checks(finished):
     assert run.is_success
     assert {"stg_figures", "ratios", "fusion", "watchlist", "publication"} <= set(assets)
     assert {"method", "line", "regime", "seed", "plot: fused", "MLflow: fusion"} <= set(assets["fusion"].metadata)
-    assert len(checks) > 10 and all(check.passed for check in checks)
+    failed = {check.check_name for check in checks if not check.passed}
+    assert len(checks) > 30 and failed == set(exported(finished, "queries").query("severity != 'note'")["rule"])
 
 
 @pytest.mark.parametrize("change", ["returns", "decisions", "settings"])

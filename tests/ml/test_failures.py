@@ -113,6 +113,13 @@ def test_validation_matches_a_hand_calculation():
     assert summary.loc["watchlist", counts].tolist() == [2, 1, 4, 11, 8, 1]
 
 
+def test_lead_time_counts_only_the_unbroken_spell():
+    rows = follow_up(lists(range(8)), events := pd.DataFrame({"insurer": ["A"], "quarter": [8]}), 15)
+    rows.loc[rows["insurer"].eq("A") & rows["quarter"].eq(3), "is_listed"] = False
+    warnings = lead_times.warnings(rows, rankings.rank(rows), events)
+    assert warnings.query("ranking == 'watchlist'")["quarters_ahead"].tolist() == [4]
+
+
 def test_too_early_to_tell_is_never_zero():
     _, warnings, summary = warned(range(2), [("B", 7)], 7)
     assert warnings.empty

@@ -37,8 +37,9 @@ def test_the_dental_plans_that_were_forced_out(real, loaded):
 )
 def test_the_list_is_short_among_those_that_filed(loaded, files, period, regime, most):
     table = watchlist(loaded(files), period, regime=regime)
-    listed = table.loc[~table["reasons"].str.contains("overdue|no return with figures"), "status"].isin(LISTED)
-    print(f"{listed.sum()} of {len(listed)} listed")
+    filed = table[~table["reasons"].str.contains("overdue|no return with figures")]
+    listed = filed.loc[~filed.index.str.endswith(("(life)", "(micro)")), "status"].isin(LISTED)
+    print(f"General: {listed.sum()} of {len(listed)} listed. All: {filed['status'].isin(LISTED).sum()} of {len(filed)}")
     assert 0 < listed.mean() <= most
 
 

@@ -4,7 +4,6 @@ import pytest
 
 from solvigil import UserError
 from solvigil.config import quarters, regimes
-from solvigil.watchlist.events import evaluate
 from tests.helpers import marts, new_home, plan, put, ranked
 from tests.markets import returns, sound, watchlist
 
@@ -158,22 +157,7 @@ def test_a_merger_is_suggested_and_then_explains_the_overdue_return(home):
     assert now.at["Harbour Orchard", "status"] == "clear"
 
 
-def test_lead_time_counts_only_the_unbroken_spell():
-    statuses = {"Fails": "wcwwww" + "a" * 6, "Surprise": "c" * 12, "Survives": "ww" + "c" * 10}
-    names = {"w": "watch", "c": "clear", "a": "act"}
-    lists = {
-        quarter: pd.DataFrame(
-            {"insurer": list(statuses), "status": [names[each[quarter]] for each in statuses.values()]}
-        ).assign(rank=[1, 2, 3], is_active=True, solvency_ratio=[1.0, 2.0, 3.0], combined_ratio=float("nan"))
-        for quarter in range(12)
-    }
-    events = pd.DataFrame({"insurer": ["Fails", "Surprise"], "quarter": [6, 6], "event": "closed"})
-    lead_times, summary = evaluate(lists, events, 0.34)
-    assert lead_times["quarters_ahead"].tolist() == [4, pd.NA]
-    assert summary.iloc[0][["ranking", "missed", "false_alarms"]].tolist() == ["watchlist", 1, 2]
-
-
-@pytest.mark.parametrize("name", ["generic", "iran", "kenya", "solvency-ii", "us-rbc", "india"])
+@pytest.mark.parametrize("name", ["generic", "iran", "kenya", "solvency-ii", "us-rbc", "india", "brazil"])
 def test_a_boundary_belongs_to_the_better_stage(name):
     regime = regimes.read(name)
     floors = pd.Series([float(rung.floor) for rung in regime.ladder[:-1]]).to_numpy()

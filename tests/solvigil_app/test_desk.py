@@ -28,8 +28,8 @@ PUBLIC = "https://desk.example.org"
 
 
 @pytest.fixture
-def served(copied):
-    address = Address("127.0.0.1", free_port(), None, PUBLIC, "a-token-for-these-tests-alone")
+def served(copied, request):
+    address = Address("127.0.0.1", free_port(), None, getattr(request, "param", ""), "a-token-for-these-tests-alone")
     with open_instance(copied) as instance, desk(copied, instance) as pages, address.listen("--port") as listener:
         app = Starlette(routes=[Mount("/", pages)], middleware=door.guards(address))
         server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
@@ -49,6 +49,7 @@ def contents(home):
     return {path: path.read_bytes() for path in kept}
 
 
+@pytest.mark.parametrize("served", [PUBLIC], indirect=True)
 def test_behind_a_proxy_its_name_is_accepted_and_the_cookie_is_secure(served):
     proxied = {"Host": "desk.example.org", "Origin": PUBLIC}
     cookie = served.get(f"/?token={served.token}", headers=proxied).headers["set-cookie"]
