@@ -78,12 +78,11 @@ class Table:
         return {column: tidy(cell) for column, cell in zip(self.columns, line, strict=False) if tidy(cell)}
 
     def _lines(self, key: Mapping[str, str]) -> list[list[str]]:
+        def meaning(column: str, cell: str | None) -> str:
+            return name_key(cell or self._blanks.get(column, ""))
+
         def matches(row: Row) -> bool:
-            return all(
-                name_key(row.get(column) or self._blanks.get(column, ""))
-                == name_key(value or self._blanks.get(column, ""))
-                for column, value in key.items()
-            )
+            return all(meaning(column, row.get(column)) == meaning(column, value) for column, value in key.items())
 
         return [line for line in self._by_insurer.get(name_key(key["insurer"]), []) if matches(self._row(line))]
 

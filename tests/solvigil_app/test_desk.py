@@ -78,9 +78,12 @@ def test_an_oversized_or_broken_upload_is_refused_and_changes_nothing(served, co
 
 
 def test_a_question_is_answered_before_a_load_which_can_then_be_withdrawn(served, copied):
-    loads = ledger.read(copied)
-    loads[0].simulated = False
-    ledger.write(copied, loads)
+    def mark(simulated):  # real returns cannot join simulated ones
+        loads = ledger.read(copied)
+        loads[0].simulated = simulated
+        ledger.write(copied, loads)
+
+    mark(simulated=False)
     asked = served.post(
         "/returns", files={"files": ("../../old.csv", "insurer,period,equity\nSimulated Elm,1987Q2,5\n")}
     )
@@ -92,6 +95,7 @@ def test_a_question_is_answered_before_a_load_which_can_then_be_withdrawn(served
     assert "Out of date" in served.post(path, data=answers).text
     assert ledger.read(copied)[-1].file == "old.csv"
     assert "Withdrew load 2" in served.post("/returns/withdraw", data={"number": "2"}).text
+    mark(simulated=True)
     assert "Out of date" not in served.get("/").text
 
 
