@@ -39,7 +39,8 @@ def measured(*arguments: Any) -> tuple[float, float]:
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        time.sleep(0.1)
+        with contextlib.suppress(psutil.TimeoutExpired):
+            process.wait(0.25)
     assert process.returncode == 0, arguments
     return time.perf_counter() - start, peak / 2**30
 

@@ -1,20 +1,23 @@
 """The home's Dagster instance, and the closing of runs whose process died."""
 
 import shutil
+import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import dagster as dg
 import yaml
 
 from dagster_project import upgrade
+from solvigil import tracking
 from solvigil.config import settings
 from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.home.scratch import abandoned, commit, fresh, workspace
 from solvigil.publication import recovery
 from solvigil.stages.memo import Memo
-from solvigil.tracking import store
 
 CONFIG = """\
 # Dagster's own settings for this home.
@@ -73,12 +76,25 @@ def open_instance(home: Home, on_terminal: bool = False) -> dg.DagsterInstance:
         return _instance(home / "dagster", on_terminal)
 
 
+@contextmanager
+def kept_open(home: Home, run_id: str) -> Iterator[None]:
+    """Dagster connects anew for each event, and SQLite writes back its log whenever the last connection closes."""
+    history = home / "dagster" / "history"
+    with ExitStack() as stack:
+        if (history / "runs" / "index.db").exists():  # there is none on PostgreSQL
+            for path in (history / "runs.db", history / "runs" / "index.db", history / "runs" / f"{run_id}.db"):
+                connection = stack.enter_context(closing(sqlite3.connect(path, timeout=60)))
+                connection.execute("pragma journal_mode = wal")
+                connection.execute("select 1 from sqlite_master").fetchall()
+        yield
+
+
 def recover(home: Home, instance: dg.DagsterInstance, grace_seconds: int = GRACE_SECONDS) -> None:
     """Close the runs whose process died, and clear away what they left."""
     recovery.settle(home)
     for folder in abandoned(home):
         if _close(instance, folder.name) and (home / "mlflow").exists():
-            store.close_runs_of(home, settings.read(home), folder.name)
+            tracking.store.close_runs_of(home, settings.read(home), folder.name)
         shutil.rmtree(folder, ignore_errors=True)
     for record in instance.get_run_records(dg.RunsFilter(statuses=UNDER_WAY)):
         run_id, age = record.dagster_run.run_id, time.time() - record.update_timestamp.timestamp()

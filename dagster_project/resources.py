@@ -10,15 +10,14 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from solvigil import UserError
+from solvigil import UserError, tracking
 from solvigil.config import quarters
 from solvigil.home.folder import Home
 from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Plan, Request
-from solvigil.stages import compute
+from solvigil.stages import compute, peers
 from solvigil.stages.history import History
 from solvigil.stages.memo import Memo
-from solvigil.tracking.tracker import Tracker
 
 
 class Session:
@@ -56,8 +55,13 @@ class Session:
     def history(self) -> History:
         return History(self.plan, self.memo, self.scratch)
 
-    def tracker(self, plan: Plan) -> Tracker:
-        return Tracker(plan, self.run.run_id, self.scratch)
+    def tracker(self, plan: Plan) -> "tracking.tracker.Tracker":
+        return tracking.tracker.Tracker(plan, self.run.run_id, self.scratch)
+
+    def warm_up(self, plan: Plan) -> None:
+        """Import what the later assets need, for a run to do while it waits for dbt."""
+        tracking.warm_up()
+        peers.warm_up(plan)
 
 
 class Solvigil(dg.ConfigurableResource):

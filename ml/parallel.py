@@ -1,5 +1,8 @@
 """Independent jobs, run on whichever joblib backend the caller has configured."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -29,6 +32,17 @@ def spread_kernels(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]
     if len(jobs) <= 1:
         return [function(*job) for job in jobs]
     return Parallel(backend=None if _is_remote() else "threading")(_tasks(function, jobs))
+
+
+def end_with(parent: int) -> None:
+    """For a worker to call as it starts, or it would outlive a parent that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _tasks(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:

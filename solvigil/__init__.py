@@ -8,6 +8,8 @@ from platformdirs import user_cache_path
 __version__ = "0.2.0.dev0"
 
 USER_CACHE = user_cache_path("solvigil")
+# Imports make millions of objects that never die, and Python's collector would spend seconds sweeping them.
+RARE_SWEEPS = (200_000, 50, 100)
 
 # Returns are confidential. These libraries read their switches when imported, and subprocesses inherit them.
 os.environ.update(

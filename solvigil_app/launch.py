@@ -13,7 +13,7 @@ import joblib
 from tqdm import tqdm
 
 from dagster_project.definitions import defs
-from dagster_project.instance import open_instance, recover
+from dagster_project.instance import kept_open, open_instance, recover
 from dagster_project.io_manager import QUIET
 from dagster_project.jobs import BY_METHOD
 from dagster_project.partitions import follow_returns
@@ -36,6 +36,7 @@ def execute(job: str, home: Home, period: str, config: dict[str, Any]) -> None:
         warnings.catch_warnings(action="ignore"),  # libraries' remarks are not for the terminal
         open_instance(home, on_terminal=True) as instance,
         workspace(home, run_id),
+        kept_open(home, run_id),
     ):
         defs.resolve_job_def(job).execute_in_process(config | QUIET, instance, period, run_id=run_id)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import solvigil_app
-from solvigil import UserError
+from solvigil import UserError, warehouse
 from solvigil.config import quarters
 from solvigil.home.folder import Home
 from solvigil.home.scratch import abandoned
@@ -37,5 +37,6 @@ def publish(market: Market, wanted: list[Plan], force: bool = False) -> list[Pla
     recovery.settle(market.home)
     due = [plan for plan in wanted if force or not results.is_published(plan)]
     if due or abandoned(market.home):
-        solvigil_app.launch.publish(market, due)
+        with warehouse.runner.kept_loaded():  # dbt loads on one core while Dagster loads on the other
+            solvigil_app.launch.publish(market, due)
     return due

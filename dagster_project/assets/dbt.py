@@ -12,7 +12,6 @@ from dagster_project.assets.outcomes import PREVIEW_ROWS, choices, preview
 from dagster_project.io_manager import CacheIOManager
 from dagster_project.partitions import QUARTERS, quarterly_check
 from dagster_project.resources import Session
-from solvigil.stages import peers
 from solvigil.warehouse import outputs, project, quarter
 
 
@@ -45,7 +44,7 @@ def dbt_build(
     # The warehouse lasts for one run, so the whole project is built whichever part is selected.
     plan, nodes = solvigil.plan, project.manifest()["nodes"]
     try:
-        with quarter.built(plan, solvigil.scratch, partial(peers.warm_up, plan)) as (warehouse, results):
+        with quarter.built(plan, solvigil.scratch, partial(solvigil.warm_up, plan)) as (warehouse, results):
             for result in results:
                 name = nodes[result["unique_id"]]["name"]
                 if dg.AssetKey(name) in context.selected_asset_keys:

@@ -6,10 +6,10 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.report import solvency_pictures
 from solvigil.stages import failures
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.failures import log_candidates
 from solvigil.watchlist.evidence import Evidence
 
 
@@ -35,5 +35,6 @@ def failure_probabilities(solvigil: dg.ResourceParam[Session], failure_selection
     """The chance of failing within two years, from the calibrated score or a learner that has beaten it."""
     plan = solvigil.plan
     outcome = failures.predict(failure_selection, plan)
-    links = [] if outcome.skipped else log_candidates(solvigil.tracker(plan), outcome, failure_selection)
+    tracker = solvigil.tracker(plan)
+    links = [] if outcome.skipped else tracking.failures.log_candidates(tracker, outcome, failure_selection)
     return materialised(outcome, plan, links)

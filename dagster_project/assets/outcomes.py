@@ -10,10 +10,10 @@ import dagster as dg
 import pandas as pd
 
 from ml import NotEnoughData
+from solvigil import tracking
 from solvigil.plan import Plan
 from solvigil.publication.results import Result
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.tracker import Link
 
 PREVIEW_ROWS = 8
 
@@ -77,7 +77,7 @@ def preview(table: pd.DataFrame) -> dg.MetadataValue:
     return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 
-def materialised(outcome: Outcome, plan: Plan, links: Iterable[Link] = ()) -> dg.MaterializeResult:
+def materialised(outcome: Outcome, plan: Plan, links: Iterable["tracking.tracker.Link"] = ()) -> dg.MaterializeResult:
     facts = outcome.notes | {"remarks": outcome.remarks, "skipped": outcome.skipped, "input_hash": plan.ratios_key}
     metadata = choices(plan) | {name: fact for name, fact in facts.items() if fact not in ([], "", None)}
     for link in links:

@@ -7,13 +7,12 @@ import dagster as dg
 from dagster_project.assets.outcomes import materialised, published, skippable
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.publication import contents, editions
 from solvigil.report import peer_pictures, solvency_pictures
 from solvigil.report.papers import papers_report as write_report
 from solvigil.stages import papers, peers
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.peers import log_clustering, log_fusion
-from solvigil.tracking.solvency import log_published
 from solvigil.warehouse import outputs, quarter
 
 
@@ -21,7 +20,7 @@ from solvigil.warehouse import outputs, quarter
 def as_filed(solvigil: dg.ResourceParam[Session]) -> dg.MaterializeResult:
     """The dbt project built on the figures as filed: nothing is quarantined, and no renamed insurers are joined."""
     plan = solvigil.papers_plan
-    with quarter.built(plan, solvigil.scratch, partial(peers.warm_up, plan)) as (warehouse, _):
+    with quarter.built(plan, solvigil.scratch, partial(solvigil.warm_up, plan)) as (warehouse, _):
         tables = {name: warehouse.sql(query).to_arrow_table() for name, query in outputs.QUERIES.items()}
     return materialised(Outcome(tables), plan)
 
@@ -42,7 +41,7 @@ def lstm_fusion(solvigil: dg.ResourceParam[Session], published_ratios: Outcome) 
     plan = solvigil.papers_plan
     outcome = papers.fuse(published_ratios.need(), plan)
     outcome.pictures = published_ratios.pictures | {"2-fused": peer_pictures.fusion(outcome.work)}
-    link = log_fusion(solvigil.tracker(plan), outcome, plan.settings.peers.published)
+    link = tracking.peers.log_fusion(solvigil.tracker(plan), outcome, plan.settings.peers.published)
     return materialised(outcome, plan, [link])
 
 
@@ -64,7 +63,8 @@ def clusters(
     plan, status = solvigil.papers_plan, as_filed.work["filing_status"].to_pandas()
     outcome = papers.cluster(lstm_fusion.need(), published_dtw_matrix.need(), status, plan)
     outcome.pictures = peer_pictures.of_groups(lstm_fusion.work, outcome.work)
-    link = log_clustering(solvigil.tracker(plan), outcome, published_dtw_matrix, plan.settings.peers.published)
+    options = plan.settings.peers.published
+    link = tracking.peers.log_clustering(solvigil.tracker(plan), outcome, published_dtw_matrix, options)
     return materialised(outcome, plan, [link])
 
 
@@ -104,7 +104,8 @@ def scores(
     outcome = papers.score(solvency_ratios.need(), fits, plan)
     outcome.pictures = learners.pictures | {"8-stages": solvency_pictures.stages(fits, outcome.work, plan.regime)}
     tracker = solvigil.tracker(plan)
-    return materialised(outcome, plan, [log_published(tracker, fit, boruta, outcome.pictures) for fit in fits])
+    links = [tracking.solvency.log_published(tracker, fit, boruta, outcome.pictures) for fit in fits]
+    return materialised(outcome, plan, links)
 
 
 @dg.asset(group_name="papers_report", kinds={"parquet"}, partitions_def=QUARTERS)

@@ -6,11 +6,11 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised, skippable
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.report import peer_pictures
 from solvigil.stages import peers
 from solvigil.stages.by_sector import each_sector, rows_of
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.peers import log_clustering, log_fusion
 
 
 @dg.asset(group_name="peer_groups", kinds={"pytorch", "mlflow"}, partitions_def=QUARTERS)
@@ -29,7 +29,8 @@ def fusion(
 
     fused = each_sector(fuse, set(standing["sector"]), "Peer groups were skipped")
     tracker, options = solvigil.tracker(plan), plan.settings.peers.supervisory
-    return materialised(fused, plan, [log_fusion(tracker, own, options, sector) for sector, own in fused.work.items()])
+    links = [tracking.peers.log_fusion(tracker, own, options, sector) for sector, own in fused.work.items()]
+    return materialised(fused, plan, links)
 
 
 @dg.asset(group_name="peer_groups", kinds={"python"}, partitions_def=QUARTERS)
@@ -67,5 +68,8 @@ def peer_groups(
     grouped = each_sector(group, matrices, "Peer groups were skipped")
     grouped.remarks += fusion.remarks  # on the sectors that it left out
     tracker, options = solvigil.tracker(plan), plan.settings.peers.supervisory
-    links = [log_clustering(tracker, own, matrices[sector], options, sector) for sector, own in grouped.work.items()]
+    links = [
+        tracking.peers.log_clustering(tracker, own, matrices[sector], options, sector)
+        for sector, own in grouped.work.items()
+    ]
     return materialised(grouped, plan, links)

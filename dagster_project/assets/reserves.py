@@ -6,9 +6,9 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.stages import reserves as stage
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.reserves import log_candidates
 
 
 @dg.asset(group_name="reserves", kinds={"scikitlearn", "mlflow"}, partitions_def=QUARTERS)
@@ -18,7 +18,8 @@ def reserve_warning(
     """The chance that next year's development exceeds a tenth of reserves, and its likely size."""
     plan = solvigil.plan
     outcome = stage.warn(reserve_development, triangles, plan, solvigil.memo.spread)
-    return materialised(outcome, plan, [] if outcome.skipped else log_candidates(solvigil.tracker(plan), outcome))
+    links = [] if outcome.skipped else tracking.reserves.log_candidates(solvigil.tracker(plan), outcome)
+    return materialised(outcome, plan, links)
 
 
 @dg.asset(group_name="reserves", kinds={"pandas"}, partitions_def=QUARTERS)

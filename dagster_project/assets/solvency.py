@@ -6,10 +6,10 @@ import pandas as pd
 from dagster_project.assets.outcomes import materialised, skippable
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.report import solvency_pictures
 from solvigil.stages import solvency
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking.solvency import log_candidates
 
 
 @dg.asset(group_name="solvency", kinds={"xgboost", "scikitlearn"}, partitions_def=QUARTERS)
@@ -30,6 +30,6 @@ def forecasts(
     """The solvency ratio a year ahead with its interval, from whichever candidate has earned it."""
     plan = solvigil.plan
     outcome = solvency.predict(panel, filing_status, selection.work or {}, plan, solvigil.memo.spread)
-    links = log_candidates(solvigil.tracker(plan), outcome, selection)
+    links = tracking.solvency.log_candidates(solvigil.tracker(plan), outcome, selection)
     outcome.notes["champion_run"] = links[0].run
     return materialised(outcome, plan, links)

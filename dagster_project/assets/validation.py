@@ -8,15 +8,13 @@ from pydantic import Field
 from dagster_project.assets.outcomes import materialised
 from dagster_project.partitions import QUARTERS
 from dagster_project.resources import Session
+from solvigil import tracking
 from solvigil.config import quarters
 from solvigil.home import files
 from solvigil.publication import editions, results
 from solvigil.report.validation import page
 from solvigil.returns.decisions import read_events
 from solvigil.stages.backtest import replay
-from solvigil.tracking.failures import log_warnings
-from solvigil.tracking.reserves import log_reserve_backtest
-from solvigil.tracking.solvency import log_backtest
 
 
 class Replay(dg.Config):
@@ -40,5 +38,6 @@ def backtest(solvigil: dg.ResourceParam[Session], config: Replay) -> dg.Material
     )
     editions.publish(edition, plan, solvigil.scratch, solvigil.run.run_id)
     tracker = solvigil.tracker(plan)
-    links = [link for log in (log_backtest, log_warnings, log_reserve_backtest) for link in log(tracker, outcome)]
+    logs = tracking.solvency.log_backtest, tracking.failures.log_warnings, tracking.reserves.log_reserve_backtest
+    links = [link for log in logs for link in log(tracker, outcome)]
     return materialised(outcome, plan, links)

@@ -16,7 +16,7 @@ def _triangle(books: pd.DataFrame, year_end: int, random: np.random.Generator) -
     books = books[["true_claims", "settled", "net_earned_premium", "net_claims_provision"]]
     flows = books.reindex(range(first - EARLIER_QUARTERS, last + 1)).bfill()
     valuations = [quarter for quarter in books.index if quarter % 4 == year_end]
-    pairs = flows.reset_index(names="occurred").merge(pd.DataFrame({"quarter": valuations}), how="cross")
+    pairs = flows.reset_index(names="occurred").merge(pd.DataFrame({"quarter": valuations}, dtype=int), how="cross")
     pairs = pairs[pairs["occurred"] <= pairs["quarter"]].assign(
         accident_year=lambda table: (table["occurred"] + 3 - year_end) // 4,
         unpaid=lambda table: (

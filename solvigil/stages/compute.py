@@ -1,5 +1,7 @@
 """Where the models' jobs run: on this machine's cores, or on a Dask cluster."""
 
+import gc
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -7,11 +9,17 @@ from pathlib import Path
 import joblib
 import lazy_loader
 
-from solvigil import UserError
+from ml.parallel import end_with
+from solvigil import RARE_SWEEPS, UserError
 from solvigil.config.settings import Compute
 
 dask = lazy_loader.load("dask")
 distributed = lazy_loader.load("distributed")
+
+
+def _start_worker(parent: int) -> None:
+    end_with(parent)
+    gc.set_threshold(*RARE_SWEEPS)
 
 
 @contextmanager
@@ -21,9 +29,9 @@ def backend(settings: Compute, scratch: Path) -> Iterator[None]:
     with ExitStack() as stack:
         if not cluster:
             # Without max_nbytes, joblib would pass returns through files outside the home.
-            stack.enter_context(
-                joblib.parallel_config("loky", n_jobs=min(workers, joblib.cpu_count()), max_nbytes=None)
-            )
+            cores = min(workers, joblib.cpu_count())
+            start = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+            stack.enter_context(joblib.parallel_config("loky", n_jobs=cores, max_nbytes=None, **start))
         else:
             stack.enter_context(dask.config.set({"temporary-directory": str(scratch), "logging.distributed": "error"}))
             if cluster == "local":

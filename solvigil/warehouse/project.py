@@ -1,4 +1,4 @@
-"""Running dbt's command line on a warehouse, and reading the manifest that it makes."""
+"""Running dbt on a warehouse, and reading the manifest that it makes."""
 
 import os
 import shutil
@@ -16,6 +16,7 @@ from filelock import FileLock
 from solvigil import USER_CACHE, shipped
 from solvigil.home import files
 from solvigil.plan.software import source_digest
+from solvigil.warehouse import runner
 
 WAREHOUSE = "warehouse.duckdb"  # in the folder where dbt is started, as profiles.yml says
 _PARSED = "partial_parse.msgpack"
@@ -29,25 +30,28 @@ class BuildFailed(RuntimeError):
         self.results = results
 
 
-def start(arguments: list[str], folder: Path, logs: Path, **streams: Any) -> "subprocess.Popen[str]":
+def _places(folder: Path, logs: Path) -> list[str]:
     project = str(shipped("dbt_models"))
     places = ["--project-dir", project, "--profiles-dir", project, "--target", "home"]
-    places += ["--target-path", str(folder / "target"), "--log-path", str(logs)]
-    # dbt obeys any DBT_ variable, and those in the user's shell are meant for other projects.
+    return [*places, "--target-path", str(folder / "target"), "--log-path", str(logs)]
+
+
+def run_on_terminal(arguments: list[str], folder: Path) -> int:
+    """A user's own dbt command. Returns its exit code."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     dbt = Path(sysconfig.get_path("scripts")) / "dbt"
-    return subprocess.Popen([dbt, *arguments, *places], cwd=folder, env=environment, text=True, **streams)
+    return subprocess.call([dbt, *arguments, *_places(folder, folder / "logs")], cwd=folder, env=environment)
 
 
 def _run(arguments: list[str], folder: Path, logs: Path, meanwhile: Callable[[], object] = dict) -> list[NodeResult]:
-    quiet = [*arguments, "--quiet", "--no-use-colors"]
-    with start(quiet, folder, logs, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as dbt:
+    with runner.kept_loaded():
+        running = runner.submit([*arguments, *_places(folder, logs), "--no-use-colors"], folder)
         meanwhile()
-        output, _ = dbt.communicate()
+        fault = running.result()
     record = folder / "target" / "run_results.json"
     results = files.read_json(record)["results"] if record.exists() and record.stat().st_size else []
-    if dbt.returncode:
-        raise BuildFailed(f"Its log is in {logs}.\n{output.strip()}", results)
+    if fault:
+        raise BuildFailed(f"Its log is in {logs}.\n{fault}", results)
     return results
 
 

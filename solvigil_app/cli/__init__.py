@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from solvigil import __version__
+from solvigil import RARE_SWEEPS, __version__
 from solvigil_app.cli.options import home_option
 from solvigil_app.errors import explanation
 
@@ -49,8 +49,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Imports make millions of objects that never die, and sweeping them again and again takes seconds.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(*RARE_SWEEPS)
     try:
         cli(prog_name="solvigil")
     except SystemExit:

@@ -26,4 +26,4 @@ def command(arguments: tuple[str, ...], quarter: int | None, **choices: str | No
     with home.lock("dbt"):
         with database.connect(folder / project.WAREHOUSE) as connection:
             inputs.write(connection, plan)
-        sys.exit(project.start(list(arguments), folder, folder / "logs").wait())
+        sys.exit(project.run_on_terminal(list(arguments), folder))

@@ -12,12 +12,16 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Self
 
+from ml.parallel import end_with
+from solvigil import RARE_SWEEPS, tracking
 from solvigil.home.folder import Home
 from solvigil.plan import Market, Request
+from solvigil.warehouse import runner
 from solvigil_app import runs
 from solvigil_app.errors import explanation
 
 MAX_PASSES = 3
+_for_life = contextlib.ExitStack()
 
 
 class Worker:
@@ -68,14 +72,17 @@ class Worker:
 
 def _warm_up(home: Home) -> None:
     os.setsid()
+    end_with(os.getppid())
     (home / "logs").mkdir(exist_ok=True)
     with (home / "logs" / "desk.log").open("ab") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
-    gc.set_threshold(200_000, 50, 100)  # as on the command line
+    gc.set_threshold(*RARE_SWEEPS)
     os.environ["SOLVIGIL_HOME"] = str(home.root)
     with contextlib.suppress(Exception):  # the first run meets the same fault, and reports it
+        _for_life.enter_context(runner.kept_loaded())
         importlib.import_module("solvigil_app.launch")
+        tracking.warm_up()
 
 
 def _publish(home: Home, request: Request, quarter: int | None) -> str:

@@ -1,0 +1,70 @@
+"""dbtRunner in a process of its own, where it can load while this one does, and stay loaded between runs."""
+
+import gc
+import os
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from ml.parallel import end_with
+
+_processes: list[Executor] = []
+
+
+@contextmanager
+def kept_loaded() -> Iterator[None]:
+    """Every dbt command inside this block shares one process, which starts now."""
+    if _processes:
+        yield
+        return
+    _processes.append(_start())
+    try:
+        yield
+    finally:
+        _processes.pop().shutdown(wait=False)
+
+
+def submit(arguments: list[str], folder: Path) -> Future[str]:
+    """Start a dbt command in a folder, inside `kept_loaded`. The result says what went wrong, if anything."""
+    with suppress(BrokenExecutor):
+        return _processes[0].submit(_invoke, arguments, folder)
+    _processes[0] = _start()  # the last one was killed, perhaps for lack of memory
+    return _processes[0].submit(_invoke, arguments, folder)
+
+
+def _start() -> Executor:
+    process = ProcessPoolExecutor(1, initializer=_load, initargs=(os.getpid(),))
+    process.submit(int)  # it starts with its first job
+    return process
+
+
+def _load(parent: int) -> None:
+    end_with(parent)
+    for stream in (1, 2):  # dbt has its log, and the parent speaks for both after Ctrl-C
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    # dbt obeys any DBT_ variable, and those in the user's shell are meant for other projects.
+    for name in [name for name in os.environ if name.startswith("DBT_")]:
+        del os.environ[name]
+    gc.disable()  # sweeping takes a third of dbt's time, so it waits for the end of each command
+    import_module("dbt.cli.main")
+    import_module("dbt.adapters.duckdb")
+    gc.freeze()
+
+
+def _invoke(arguments: list[str], folder: Path) -> str:
+    os.chdir(folder)
+    try:
+        outcome = import_module("dbt.cli.main").dbtRunner().invoke([*arguments, "--log-level", "none"])
+    finally:
+        # dbt-duckdb would keep the warehouse locked until its process ends.
+        import_module("dbt.adapters.duckdb.connections").DuckDBConnectionManager.close_all_connections()
+        gc.collect()
+    if outcome.success:
+        return ""
+    if outcome.exception:
+        return repr(outcome.exception)
+    return "\n".join(f"{each.node.name}: {each.message}" for each in outcome.result if each.status in ("error", "fail"))
