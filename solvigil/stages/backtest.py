@@ -62,6 +62,13 @@ def _forecasts(history: History, start: int) -> dict[str, pd.DataFrame]:
 
 def replay(history: History, start: int, events: list[Event]) -> Outcome:
     """The note `missing` gives the reason for each table that could not be made."""
+    # Watchlists are replayed from the earliest on, and forecasts from the latest back.
+    wanted = sorted((quarter for quarter in history.plan.calendar if quarter >= start), reverse=not events)
+    with history.rebuilding(wanted):
+        return _every_backtest(history, start, events)
+
+
+def _every_backtest(history: History, start: int, events: list[Event]) -> Outcome:
     if events:
         outcome = past_warnings.replay(history, start, events)
     else:

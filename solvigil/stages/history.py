@@ -1,8 +1,11 @@
 """Earlier quarters, rebuilt from what was known in each. No run reads another's results."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 
 import pandas as pd
 
@@ -12,7 +15,7 @@ from solvigil.plan import Plan
 from solvigil.stages import reserves, solvency
 from solvigil.stages.memo import Memo
 from solvigil.stages.outcome import Outcome
-from solvigil.warehouse.quarter import replayed
+from solvigil.warehouse.quarter import is_small, replayed
 from solvigil.watchlist import ranking
 from solvigil.watchlist.evidence import Evidence
 
@@ -22,10 +25,27 @@ class History:
     plan: Plan
     memo: Memo
     scratch: Path
+    _locks: dict[int, Lock] = field(default_factory=dict)
 
     def tables(self, quarter: int) -> dict[str, pd.DataFrame]:
         then = self.plan.at(quarter)
-        return self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
+        with self._locks.setdefault(quarter, Lock()):
+            return self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
+
+    @contextmanager
+    def rebuilding(self, quarters: Iterable[int]) -> Iterator[None]:
+        """Rebuild these quarters ahead of their use. A small market's SQL keeps only one core busy."""
+
+        def rebuild(quarter: int) -> None:
+            self.tables(quarter)  # the memo keeps them, and whoever asks for them meets any fault again
+
+        thread = ThreadPoolExecutor(1)
+        try:
+            for quarter in quarters if is_small(self.plan) else []:
+                thread.submit(rebuild, quarter)
+            yield
+        finally:
+            thread.shutdown(cancel_futures=True)
 
     def outlook(self, quarter: int) -> forecast.Outlook | None:
         recipe = solvency.recipe(self.plan)

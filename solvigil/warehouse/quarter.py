@@ -17,6 +17,10 @@ from solvigil.warehouse.replay import replay
 MAX_FIGURES_IN_MEMORY = 1_000_000  # memory is quicker, but holds tables uncompressed: a gigabyte for this many
 
 
+def is_small(plan: Plan) -> bool:
+    return sum(load.figures for load in plan.loads) <= MAX_FIGURES_IN_MEMORY
+
+
 @contextmanager
 def built(
     plan: Plan, scratch: Path, meanwhile: Callable[[], object] = dict
@@ -34,8 +38,7 @@ def built(
 def replayed(plan: Plan, scratch: Path) -> dict[str, pd.DataFrame]:
     """The tables that an assessment reads, as they stood in the plan's quarter."""
     folder = fresh(scratch)
-    is_small = sum(load.figures for load in plan.loads) <= MAX_FIGURES_IN_MEMORY
-    with database.connect(folder / project.WAREHOUSE, in_memory=is_small) as connection:
+    with database.connect(folder / project.WAREHOUSE, in_memory=is_small(plan)) as connection:
         inputs.write(connection, plan)
         replay(connection, outputs.ASSESSED)
         tables = {name: outputs.frame(connection.sql(query)) for name, query in outputs.ASSESSED.items()}
