@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import io
 import json
 
 from jinja2 import Environment
@@ -33,4 +34,7 @@ def render(contents: PackContents, templates: Environment) -> tuple[list[Markup]
         for place, row in enumerate(contents.insurers)
     }
     shown = [Markup(pages.pop(anchor(row))) for row in trading]
-    return shown, base64.b64encode(gzip.compress(json.dumps(pages).encode(), compresslevel=6, mtime=0)).decode()
+    folded = io.BytesIO()
+    with io.TextIOWrapper(gzip.GzipFile(fileobj=folded, mode="wb", compresslevel=6, mtime=0), "ascii") as text:
+        json.dump(pages, text)
+    return shown, base64.b64encode(folded.getvalue()).decode()

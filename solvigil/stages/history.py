@@ -19,6 +19,8 @@ from solvigil.warehouse.quarter import is_small, replayed
 from solvigil.watchlist import ranking
 from solvigil.watchlist.evidence import Evidence
 
+Tables = dict[str, pd.DataFrame]
+
 
 @dataclass(frozen=True)
 class History:
@@ -26,8 +28,15 @@ class History:
     memo: Memo
     scratch: Path
     _locks: dict[int, Lock] = field(default_factory=dict)
+    _latest: dict[int, Tables] = field(default_factory=dict)  # one quarter, since a large market's takes much memory
 
-    def tables(self, quarter: int) -> dict[str, pd.DataFrame]:
+    def tables(self, quarter: int) -> Tables:
+        if quarter not in self._latest:
+            self._latest.clear()
+            self._latest[quarter] = self._rebuilt(quarter)
+        return {name: table.copy(deep=False) for name, table in self._latest[quarter].items()}
+
+    def _rebuilt(self, quarter: int) -> Tables:
         then = self.plan.at(quarter)
         with self._locks.setdefault(quarter, Lock()):
             return self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
@@ -37,7 +46,7 @@ class History:
         """Rebuild these quarters ahead of their use. A small market's SQL keeps only one core busy."""
 
         def rebuild(quarter: int) -> None:
-            self.tables(quarter)  # the memo keeps them, and whoever asks for them meets any fault again
+            self._rebuilt(quarter)  # the memo keeps them, and whoever asks for them meets any fault again
 
         thread = ThreadPoolExecutor(1)
         try:

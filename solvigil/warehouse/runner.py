@@ -58,7 +58,7 @@ def _load(parent: int) -> None:
 def _invoke(arguments: list[str], folder: Path) -> str:
     os.chdir(folder)
     try:
-        outcome = import_module("dbt.cli.main").dbtRunner().invoke([*arguments, "--log-level", "none"])
+        outcome = import_module("dbt.cli.main").dbtRunner().invoke([*arguments, "--quiet"])
     finally:
         # dbt-duckdb would keep the warehouse locked until its process ends.
         import_module("dbt.adapters.duckdb.connections").DuckDBConnectionManager.close_all_connections()

@@ -79,6 +79,7 @@ def test_a_run_is_recorded_in_dagster_with_assets_and_checks(finished):
     assets = {event.asset_key.path[0]: event.materialization for event in events if event.is_step_materialization}
     checks = [event.event_specific_data for event in events if event.event_type_value == "ASSET_CHECK_EVALUATION"]
     assert run.is_success
+    assert "ERROR=0" in (finished / "logs" / "dbt" / "supervisory-2025Q4" / "dbt.log").read_text()
     assert {"stg_figures", "ratios", "fusion", "watchlist", "publication"} <= set(assets)
     assert {"method", "line", "regime", "seed", "plot: fused", "MLflow: fusion"} <= set(assets["fusion"].metadata)
     failed = {check.check_name for check in checks if not check.passed}
