@@ -8,7 +8,7 @@ from solvigil import UserError
 _BY_WORDS = {
     ("No space left", "disk is full"): "The disk is full. Earlier results are whole; free some space and try again.",
     ("File too large",): "A file passed this account's size limit (ulimit -f). Earlier results are whole; raise it.",
-    ("disk I/O error",): "A file could not be written. Earlier results are whole; check the disk and `ulimit -f`.",
+    ("disk I/O error",): "Cannot write: the disk is full or failing, or `ulimit -f` is low. Earlier results are whole.",
     (
         "out-of-date database schema",
     ): "The MLflow database in settings.toml needs `mlflow db upgrade`. Back it up first.",

@@ -2,6 +2,7 @@
 
 import math
 import os
+import traceback
 import uuid
 import warnings
 from contextlib import redirect_stderr
@@ -81,9 +82,8 @@ def _execute_in_worker(cores: int, *run: Any) -> None:
     os.environ["LOKY_MAX_CPU_COUNT"] = str(cores)
     try:
         with redirect_stderr(StringIO()):  # its progress bars would overwrite the command's
-            execute(*run)
+            return execute(*run)
     except Exception as error:
-        # Only a plain error is sure to survive the way back. Its traceback travels with it as text.
-        if cause := explanation(error):
-            raise UserError(cause) from error
-        raise RuntimeError(str(error)) from error
+        cause, trace = explanation(error), traceback.format_exc()
+    # Only a plain error survives the way back, and Dagster's chain of causes is a circle.
+    raise UserError(cause) if cause else RuntimeError(trace)

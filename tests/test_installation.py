@@ -11,27 +11,34 @@ from tests.helpers import ROOT, ui
 pytestmark = pytest.mark.slow
 
 
+def run_unguarded(*command):
+    """Installing may use the network. Running may not, so only the product is under the guard."""
+    subprocess.run(command, env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"}, check=True)
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """The first installation brings the dependencies, and the second finds them there."""
+    folder = tmp_path_factory.mktemp("installed")
+    run_unguarded(sys.executable, "-m", "venv", folder)
+    return folder
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works_from_an_empty_folder(tmp_path, source):
-    # Installing may use the network. Running may not, so only the product is under the guard.
-    unguarded = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    target, scripts, empty = f"git+{ROOT.as_uri()}", tmp_path / "env" / "bin", tmp_path / "empty"
+def test_an_installed_copy_works_from_an_empty_folder(environment, tmp_path, source):
+    target, scripts, empty = f"git+{ROOT.as_uri()}", environment / "bin", tmp_path / "empty"
     if source == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], env=unguarded, check=True
-        )
+        run_unguarded(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         (target,) = tmp_path.glob("*.whl")
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], env=unguarded, check=True)
-    subprocess.run(
-        [scripts / "pip", "install", "--quiet", "-c", ROOT / "constraints.txt", target], env=unguarded, check=True
-    )
+    run_unguarded(scripts / "pip", "uninstall", "--quiet", "--yes", "solvigil")
+    run_unguarded(scripts / "pip", "install", "--quiet", "-c", ROOT / "constraints.txt", target)
 
     empty.mkdir()
-    bare = {"cwd": empty, "env": os.environ | {"PATH": os.defpath, "XDG_CACHE_HOME": str(tmp_path / "cache")}}
+    bare = {"cwd": empty, "env": os.environ | {"PATH": os.defpath, "XDG_CACHE_HOME": str(environment / "cache")}}
     demo = subprocess.run([scripts / "solvigil", "demo"], capture_output=True, text=True, **bare)
     assert demo.returncode == 0, demo.stderr
     assert "Simulated market" in Path(demo.stdout.strip()).read_text()
     with ui(Home.at(empty / "solvigil-home"), command=scripts / "solvigil", **bare) as served:
-        assert served.get("/").ok and served.get("/mlflow/health").ok
-        assert "watchlist" in str(served.graphql("{assetNodes {id}}"))
+        assert "Open the pack" in served.get("/").text and served.get("/static/desk.css").ok
+        assert served.get("/mlflow/health").ok and "watchlist" in str(served.graphql("{assetNodes {id}}"))
     assert [path.name for path in empty.iterdir()] == ["solvigil-home"]

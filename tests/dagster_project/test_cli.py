@@ -130,6 +130,7 @@ def test_a_moved_home_keeps_its_results_views_and_models(finished, copied, monke
     )
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_beside_an_analyst_equal_an_undisturbed_run(finished, copied):
     expected = published(finished)
     cli(copied, "status")

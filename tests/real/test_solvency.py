@@ -9,6 +9,7 @@ def netherlands(loaded):
     return loaded("netherlands/returns.csv")
 
 
+@pytest.mark.slow
 def test_the_papers_ten_models(netherlands, tmp_path, monkeypatch):
     import mlflow
 

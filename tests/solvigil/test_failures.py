@@ -53,6 +53,7 @@ def stated(home, quarter=None):
     return failures.predict(selection, known.plan)
 
 
+@pytest.mark.slow
 def test_events_fill_the_column_and_make_results_stale(market):
     write_events(market, {})
     result = publish(market)

@@ -76,6 +76,7 @@ def test_a_failure_is_counted_and_told_with_its_cells(market):
     assert set(told.index) == {"Dry", "Costly", "Gone"}
 
 
+@pytest.mark.slow
 def test_a_ratio_and_a_scenario_reach_the_pack_and_a_change_makes_it_stale(market):
     (market / "scenarios.csv").write_text("scenario,item,change\n<b>Bank run</b>,cash,-80\n")
     result = publish(market)

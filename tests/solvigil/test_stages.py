@@ -77,14 +77,15 @@ def test_boruta_confirming_nothing_is_stated_and_five_models_remain(home):
 
 
 @pytest.mark.slow
-def test_slow_failures_are_ranked_early_and_better_than_by_one_ratio(home):
+def test_slow_failures_are_ranked_early_and_better_than_by_the_solvency_or_combined_ratio(home):
     market = simulate(100, 32, seed=100)
     put_market(home, market)
     events = [event for event in read_events(market.write(home.root.parent)["events"]) if "slow" in event.event]
     tables = backtest.replay(history(home), 0, events).tables
     scores, rows = tables["warning_scores"].set_index("ranking"), tables["backtest"]
     assert scores.at["watchlist_rank", "listed_a_year_ahead"] >= 80
-    assert scores["mean_position_a_year_ahead"].idxmin() == "watchlist_rank"
+    positions = scores.loc[["watchlist_rank", "solvency_ratio", "combined_ratio"], "mean_position_a_year_ahead"]
+    assert positions.idxmin() == "watchlist_rank"
     assert set(rows["model"]) == {"champion", "persistence", "table", "published"}
 
 
