@@ -3,6 +3,8 @@
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import dagster as dg
@@ -35,8 +37,9 @@ def upgrade(home: Home, open_store: Callable[[Path], dg.DagsterInstance]) -> Non
     shutil.rmtree(migrated, ignore_errors=True)
     with workspace(home) as scratch:
         draft = shutil.copytree(store, scratch / "dagster")
-        with open_store(draft) as instance:
-            instance.upgrade(print_fn=lambda progress: None)
+        # Dagster prints its progress, where a script expects only the pack's path.
+        with open_store(draft) as instance, redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+            instance.upgrade()
         stamp(draft)
         commit(draft, migrated)
     (home / "backups").mkdir(exist_ok=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 USER_CACHE = user_cache_path("solvigil")
 # Imports make millions of objects that never die, and Python's collector would spend seconds sweeping them.

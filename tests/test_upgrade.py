@@ -72,7 +72,7 @@ def test_old_results_export_and_a_new_run_keeps_every_column_and_both_stores(rel
     for name, table in old.items():
         pd.testing.assert_frame_equal(exported(home, name)[list(table)], table, check_dtype=False, obj=name)
 
-    cli(home, "run")
+    assert cli(home, "run").stdout == f"{results.every(home)[0].report}\n"
     assert {name: set(table) - set(exported(home, name)) for name, table in old.items()} == {
         name: set() for name in old
     }

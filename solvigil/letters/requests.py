@@ -80,8 +80,8 @@ def _query(query: Row) -> Request:
     return Request(", ".join(details), query["message"])
 
 
-def _of_business(request: Request, row: Row) -> Request:
-    if row.get("sector", "general") == "general":
+def _of_business(request: Request, row: Row, composites: set[str]) -> Request:
+    if row.get("sector", "general") == "general" and row["insurer"] not in composites:
         return request
     return request._replace(subject=f"{request.subject} ({words(row['sector'])} business)")
 
@@ -94,12 +94,13 @@ def requests(
     required = panel[[*key_columns(panel), "quarter", "required_capital"]].rename(
         columns={"quarter": "capital_quarter"}
     )
+    composites = set(trading.loc[trading["insurer"].duplicated(), "insurer"])
     asked: dict[str, list[Request]] = defaultdict(list)
     for row in trading.merge(required, how="left").to_dict("records"):
-        asked[row["insurer"]] += [_of_business(request, row) for request in _capital(row, plan)]
+        asked[row["insurer"]] += [_of_business(request, row, composites) for request in _capital(row, plan)]
 
     rows = open_queries(queries, plan).merge(trading[key_columns(queries)].drop_duplicates())
     rows = rows[rows["is_for_insurer"] & ~(rows["materiality"] < plan.settings.letters.materiality)]
     for query in rows.sort_values("is_missing_return", ascending=False, kind="stable").to_dict("records"):
-        asked[query["insurer"]].append(_of_business(_query(query), query))
+        asked[query["insurer"]].append(_of_business(_query(query), query, composites))
     return {insurer: own for insurer, own in asked.items() if own}

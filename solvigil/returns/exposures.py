@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from solvigil.returns.readers.labels import is_total
 from solvigil.returns.records import Record, read_records
 from solvigil.returns.sectors import sector_key
 
@@ -29,9 +30,5 @@ def _exposure(record: Record) -> Exposure:
 def read_exposures(path: Path) -> list[Exposure]:
     if not path.exists():
         return []
-    return list(
-        map(
-            _exposure,
-            read_records(path, ["insurer", "exposure"], ["limit", "sector"], amount_columns=["exposure", "limit"]),
-        )
-    )
+    records = read_records(path, ["insurer", "exposure"], ["limit", "sector"], amount_columns=["exposure", "limit"])
+    return [_exposure(record) for record in records if not is_total(record["insurer"])]

@@ -16,6 +16,8 @@ from solvigil.config.settings import Compute
 dask = lazy_loader.load("dask")
 distributed = lazy_loader.load("distributed")
 
+IDLE_SECONDS = 10  # a run that Dagster launched cannot end, or free its memory, until its workers have
+
 
 def _start_worker(parent: int) -> None:
     end_with(parent)
@@ -30,8 +32,8 @@ def backend(settings: Compute, scratch: Path) -> Iterator[None]:
         if not cluster:
             # Without max_nbytes, joblib would pass returns through files outside the home.
             cores = min(workers, joblib.cpu_count())
-            start = {"initializer": _start_worker, "initargs": (os.getpid(),)}
-            stack.enter_context(joblib.parallel_config("loky", n_jobs=cores, max_nbytes=None, **start))
+            life = {"initializer": _start_worker, "initargs": (os.getpid(),), "idle_worker_timeout": IDLE_SECONDS}
+            stack.enter_context(joblib.parallel_config("loky", n_jobs=cores, max_nbytes=None, **life))
         else:
             stack.enter_context(dask.config.set({"temporary-directory": str(scratch), "logging.distributed": "error"}))
             if cluster == "local":

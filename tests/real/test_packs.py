@@ -46,6 +46,8 @@ def test_kenyas_letters_ask_about_capital_first_and_name_nobody_else(kenya):
     assert "KES -2,424,120,168" in directline[0][1]
     assert "50,359" not in str(directline)
     assert packs.requests(letters[file_name("MUA INSURANCE COMPANY")])[0][0] == "Capital, 2025Q4"
+    composite = dict(packs.requests(letters[file_name("CORPORATE INSURANCE COMPANY")]))
+    assert list(composite)[:2] == ["Capital, 2025Q4 (life business)", "Missing return, 2025Q4 (general business)"]
 
     names = set(kenya.watchlist["insurer"])
     for insurer in names:

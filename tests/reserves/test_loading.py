@@ -173,3 +173,9 @@ def test_a_restated_cell_is_a_new_version(home):
 def test_bad_triangles_are_refused_with_their_cause(home, content, message):
     with pytest.raises(UserError, match=message):
         put(home, content, "file.csv")
+
+
+def test_years_saved_with_a_decimal_point_are_years(home):
+    put(home, "insurer,accident_year,development,paid\nAcacia,2022.0,1.0,100.0\nAcacia,2022.0,2.0,160.0\n")
+    read = standing_figures(home)[["period", "item", "value"]].to_numpy().tolist()
+    assert read == [["2022Q4", "paid_2022", 100], ["2023Q4", "paid_2022", 160]]

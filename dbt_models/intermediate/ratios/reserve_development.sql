@@ -103,7 +103,8 @@ filed as (
     select
         lineage.insurer,
         figures.quarter,
-        string_agg(figures.source, '; ' order by figures.source) filter (where figures.item = 'equity') as equity_source,
+        string_agg(figures.source, '; ' order by figures.source) filter (where figures.item = 'equity')
+            as equity_source,
         string_agg(figures.source, '; ' order by figures.source) filter (where figures.item != 'equity')
             as provision_source
     from {{ ref('int_figures') }} as figures
@@ -143,20 +144,25 @@ select
     ) as needed_reserves,
     {{ percent('needed_reserves - this.booked', 'this.equity') }} as reserve_deficiency_to_equity,
     -- The cells behind each ratio, where the triangles gave it.
-    case when this.basis = 'triangles' then map {
-        'reserves_to_premium': concat_ws('; ', this.booked_source, this.premium_source),
-        'development_to_reserves': concat_ws('; ', this.booked_source, one_before.booked_source),
-        'one_year_development_to_equity': concat_ws(
-            '; ', this.booked_source, one_before.booked_source, one_before.equity_source
+    case when this.basis = 'triangles' then map_from_entries([
+        ('reserves_to_premium', concat_ws('; ', this.booked_source, this.premium_source)),
+        ('development_to_reserves', concat_ws('; ', this.booked_source, one_before.booked_source)),
+        (
+            'one_year_development_to_equity',
+            concat_ws('; ', this.booked_source, one_before.booked_source, one_before.equity_source)
         ),
-        'two_year_development_to_equity': concat_ws(
-            '; ', this.booked_source, two_before.booked_source, two_before.equity_source
+        (
+            'two_year_development_to_equity',
+            concat_ws('; ', this.booked_source, two_before.booked_source, two_before.equity_source)
         ),
-        'reserve_deficiency_to_equity': concat_ws(
-            '; ', this.booked_source, one_before.booked_source, two_before.booked_source,
-            this.premium_source, one_before.premium_source, two_before.premium_source, this.equity_source
+        (
+            'reserve_deficiency_to_equity',
+            concat_ws(
+                '; ', this.booked_source, one_before.booked_source, two_before.booked_source,
+                this.premium_source, one_before.premium_source, two_before.premium_source, this.equity_source
+            )
         )
-    } end as sources
+    ]) end as sources
 from known as this
 left join known as one_before on this.insurer = one_before.insurer and this.quarter = one_before.quarter + 4
 left join known as two_before on this.insurer = two_before.insurer and this.quarter = two_before.quarter + 8

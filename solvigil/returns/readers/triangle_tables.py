@@ -18,7 +18,7 @@ from solvigil.returns.readers.sheet import Sheet
 
 _WORDS = {name: list(map(label_key, words)) for name, words in WORDS["triangles"].items()}
 _ROLES = USUAL | {role: [*USUAL.get(role, []), *_WORDS[role]] for role in ("item", "period", "development")}
-_NUMBERED = re.compile(r"\D{0,20}?(\d{1,3})\D{0,10}")  # 12, 12m, Year 1
+_NUMBERED = re.compile(r"\D{0,20}?(\d{1,3})(?:\.0+)?\D{0,10}")  # 12, 12.0, 12m, Year 1
 _DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 

@@ -29,7 +29,7 @@ from solvigil.returns.readers.triangle_tables import (
     years_after,
 )
 
-_YEAR = re.compile(r"(?:[AF]Y ?)?((?:19|20)\d\d)([/-](?:\d\d){1,2})?", re.IGNORECASE)
+_YEAR = re.compile(r"(?:[AF]Y ?)?((?:19|20)\d\d)(?:\.0+)?([/-](?:\d\d){1,2})?", re.IGNORECASE)
 
 
 def add_triangles(tables: list[Table], form: str, register: KnownInsurers, batch: Batch) -> None:
@@ -112,9 +112,9 @@ def _lags(body: Body, columns: list[Column]) -> dict[Column, np.ndarray]:
     if "period" in table.roles or "development" not in table.roles:
         return {}
     stated = body.keys["development"]
-    if not all(label.isdigit() for label in stated.labels):
+    if not all(re.fullmatch(r"\d+(\.0+)?", label) for label in stated.labels):
         raise UserError(f"{table.place}: give every row its development as a whole number, or give it a period.")
-    given = np.array(list(map(int, stated.labels)))
+    given = np.array(list(map(float, stated.labels)), int)
     if given.min() > 1900:
         lags = given[stated.codes] - _years(body)
     else:

@@ -30,7 +30,7 @@ def test_a_faulty_action_is_refused_with_its_row(tmp_path, row, fault):
 
 
 def test_exposures_are_read_as_a_european_spreadsheet_saves_them(tmp_path):
-    path = written(tmp_path, "insurer;exposure;limit\n007;1.500;2.000.000,50\nB;-;\n")
+    path = written(tmp_path, "insurer;exposure;limit\n007;1.500;2.000.000,50\nB;-;\nTotal;1.500;\n")
     assert read_exposures(path) == [Exposure("007", "", 1500, 2_000_000.5), Exposure("B", "", 0, None)]
 
 
