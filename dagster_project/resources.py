@@ -58,10 +58,10 @@ class Session:
     def tracker(self, plan: Plan) -> "tracking.tracker.Tracker":
         return tracking.tracker.Tracker(plan, self.run.run_id, self.scratch)
 
-    def warm_up(self, plan: Plan) -> None:
+    def warm_up(self) -> None:
         """Import what the later assets need, for a run to do while it waits for dbt."""
         tracking.warm_up()
-        peers.warm_up(plan)
+        peers.warm_up(self.plan)
 
 
 class Solvigil(dg.ConfigurableResource):

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -5,10 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from solvigil import RARE_SWEEPS
 from solvigil.home.folder import Home
 from solvigil.simulation import simulate
+from solvigil.warehouse import runner
 from tests.helpers import ROOT, cli, new_home, put_market
 
+gc.set_threshold(*RARE_SWEEPS)
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -24,8 +28,15 @@ def guard_log(tmp_path_factory):
         patch.setenv("GUARD_LOG", str(log))
         for name in ("SOLVIGIL_HOME", "CI"):  # some libraries behave better when they see CI
             patch.delenv(name, raising=False)
-        yield log
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # the tests run side by side, and so already fill the cores
+        with runner.kept_loaded():
+            yield log
     assert not log.exists(), log.read_text()
+
+
+@pytest.fixture
+def all_cores(monkeypatch):
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
 
 
 @pytest.fixture

@@ -25,17 +25,18 @@ def environment(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works_from_an_empty_folder(environment, tmp_path, source):
+def test_an_installed_copy_works_from_an_empty_folder(environment, tmp_path, source, all_cores):
     target, scripts, empty = f"git+{ROOT.as_uri()}", environment / "bin", tmp_path / "empty"
     if source == "wheel":
         run_unguarded(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         (target,) = tmp_path.glob("*.whl")
     run_unguarded(scripts / "pip", "uninstall", "--quiet", "--yes", "solvigil")
-    run_unguarded(scripts / "pip", "install", "--quiet", "-c", ROOT / "constraints.txt", target)
+    run_unguarded(scripts / "pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt", target)
 
     empty.mkdir()
     bare = {"cwd": empty, "env": os.environ | {"PATH": os.defpath, "XDG_CACHE_HOME": str(environment / "cache")}}
-    demo = subprocess.run([scripts / "solvigil", "demo"], capture_output=True, text=True, **bare)
+    size = [] if source == "wheel" else ["--insurers", "12", "--quarters", "8"]
+    demo = subprocess.run([scripts / "solvigil", "demo", *size], capture_output=True, text=True, **bare)
     assert demo.returncode == 0, demo.stderr
     assert "Simulated market" in Path(demo.stdout.strip()).read_text()
     with ui(Home.at(empty / "solvigil-home"), command=scripts / "solvigil", **bare) as served:

@@ -1,7 +1,6 @@
 """dbt's seeds and models as assets, and its data tests as their checks."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +43,7 @@ def dbt_build(
     # The warehouse lasts for one run, so the whole project is built whichever part is selected.
     plan, nodes = solvigil.plan, project.manifest()["nodes"]
     try:
-        with quarter.built(plan, solvigil.scratch, partial(solvigil.warm_up, plan)) as (warehouse, results):
+        with quarter.built(plan, solvigil.scratch, solvigil.warm_up) as (warehouse, results):
             for result in results:
                 name = nodes[result["unique_id"]]["name"]
                 if dg.AssetKey(name) in context.selected_asset_keys:

@@ -20,7 +20,7 @@ from solvigil.warehouse import outputs, quarter
 def as_filed(solvigil: dg.ResourceParam[Session]) -> dg.MaterializeResult:
     """The dbt project built on the figures as filed: nothing is quarantined, and no renamed insurers are joined."""
     plan = solvigil.papers_plan
-    with quarter.built(plan, solvigil.scratch, partial(solvigil.warm_up, plan)) as (warehouse, _):
+    with quarter.built(plan, solvigil.scratch, partial(peers.warm_up, plan)) as (warehouse, _):
         tables = {name: warehouse.sql(query).to_arrow_table() for name, query in outputs.QUERIES.items()}
     return materialised(Outcome(tables), plan)
 

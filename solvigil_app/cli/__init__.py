@@ -1,6 +1,7 @@
 """The command line. Each command is a module of its name, which is imported only when it is called."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -50,6 +51,8 @@ def cli() -> None:
 
 def main() -> None:
     gc.set_threshold(*RARE_SWEEPS)
+    # Python's helper would warn of the locks that it clears away after a worker is stopped.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:
         cli(prog_name="solvigil")
     except SystemExit:

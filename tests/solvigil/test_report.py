@@ -134,7 +134,7 @@ def test_every_reason_in_a_simulated_pack_leads_to_its_figures(finished):
 
 
 @pytest.mark.slow
-def test_every_reason_in_the_demo_leads_to_its_figures(home):
+def test_every_reason_in_the_demo_leads_to_its_figures(home, all_cores):
     cli(home, "demo")
     assert follow_every_reason(published(home), plan(home), home / "simulated") > 40
 

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from solvigil.returns.decisions import read_events
 from solvigil.simulation import simulate
-from solvigil.stages import backtest
+from solvigil.stages import backtest, past_warnings
 from tests.helpers import assert_same_tables, grouped, history, new_home, publish, published, put, put_market
 
 
@@ -43,6 +43,7 @@ def medical(insurers, periods, premium):
     return table.assign(**{item: share * table["gross_written_premium"] for item, share in shares.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["supervisory", "published"])
 @pytest.mark.parametrize(
     ("insurers", "periods", "reason"), [(3, 5, "need 6 insurers"), (8, 2, "needs 3 periods"), (8, 5, "constant")]
@@ -81,17 +82,16 @@ def test_slow_failures_are_ranked_early_and_better_than_by_the_solvency_or_combi
     market = simulate(100, 32, seed=100)
     put_market(home, market)
     events = [event for event in read_events(market.write(home.root.parent)["events"]) if "slow" in event.event]
-    tables = backtest.replay(history(home), 0, events).tables
-    scores, rows = tables["warning_scores"].set_index("ranking"), tables["backtest"]
+    scores = past_warnings.replay(history(home), 0, events).tables["warning_scores"].set_index("ranking")
     assert scores.at["watchlist_rank", "listed_a_year_ahead"] >= 80
     positions = scores.loc[["watchlist_rank", "solvency_ratio", "combined_ratio"], "mean_position_a_year_ahead"]
     assert positions.idxmin() == "watchlist_rank"
-    assert set(rows["model"]) == {"champion", "persistence", "table", "published"}
 
 
 @pytest.mark.slow
 def test_the_demos_intervals_hold_in_each_third_by_level_and_by_trend(home):
     put_market(home, simulate())
     scores = backtest.replay(history(home), 0, []).tables["backtest_scores"]
+    assert set(scores["model"]) == {"champion", "persistence", "table", "published"}
     thirds = scores.query("model == 'champion' and metric.str.startswith('coverage_')")
     assert thirds["value"].between(72, 88).tolist() == [True] * 6
