@@ -35,7 +35,7 @@ class Worker:
         return self
 
     def __exit__(self, *error: object) -> None:
-        for process in multiprocessing.active_children():
+        for process in self._processes.intersection(multiprocessing.active_children()):
             assert process.pid
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)  # with its dbt. Earlier results survive a kill
@@ -44,7 +44,9 @@ class Worker:
 
     def _start(self) -> None:
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _warm_up, (self.home,))
+        others = multiprocessing.active_children()
         self._pool.submit(int)  # its process starts with its first job
+        self._processes = set(multiprocessing.active_children()).difference(others)
 
     def run(self, request: Request, quarter: int | None) -> None:
         with self._lock:

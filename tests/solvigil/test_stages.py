@@ -14,6 +14,7 @@ def publish_as_of(home, quarter=None, **choices):
     return published(home, quarter, **choices)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["supervisory", "published"])
 def test_later_periods_change_nothing_even_when_poisoned(tmp_path, method):
     market = simulate(14, 16, seed=2, models=2)
