@@ -57,7 +57,7 @@ exposures as (
     qualify row_number() over (partition by insurer, item order by quarter desc, is_annualised asc) = 1
 ),
 
-effects as (
+moves as (
     select
         insurers.insurer,
         shocks.scenario,
@@ -65,11 +65,27 @@ effects as (
         shocks.change,
         exposures.quarter,
         -items.capital_effect * shocks.change / 100 as loss_rate,
-        loss_rate * exposures.exposure as loss
+        loss_rate * exposures.exposure as move
     from insurers
     inner join shocks on shocks.is_for_life or not insurers.is_life
     inner join {{ ref('items') }} as items on shocks.item = items.item
     left join exposures on insurers.insurer = exposures.insurer and shocks.item = exposures.item
+),
+
+-- Reinsurers bear at most all of a rise in provisions, however large the asset that is booked against them.
+effects as (
+    select
+        own.*,
+        case
+            when own.item = 'reinsurers_share_of_provisions' and own.move < 0 and provisions.change > 0
+                then greatest(own.move, -coalesce(provisions.move, 0))
+            else own.move
+        end as loss
+    from moves as own
+    left join moves as provisions
+        on
+            own.insurer = provisions.insurer and own.scenario = provisions.scenario
+            and provisions.item = 'technical_provisions'
 ),
 
 scenarios as (

@@ -105,6 +105,22 @@ def test_life_business_is_summed_apart_and_gets_no_claims_shock(home):
     assert "claims" not in summary.at[("combined", "life"), "shocks"]
 
 
+def test_a_rise_in_provisions_never_helps(home):
+    shares = {"Ceding": (2, 0.5), "Overstated": (1, 3), "No provisions": (None, 3)}
+    tables = [
+        returns(name, [80] * 8).assign(
+            technical_provisions=lambda rows, times=provisions: times and times * rows["required_capital"],
+            reinsurers_share_of_provisions=lambda rows, times=share: times * rows["required_capital"],
+        )
+        for name, (provisions, share) in shares.items()
+    ]
+    put(home, pd.concat(tables), basis="period")
+    found = marts(home)("stress").query("scenario == 'reserves_up_10'").set_index("insurer")
+    assert found["stressed_ratio"].dropna().round(6).to_dict() == {"Ceding": 65, "Overstated": 80}
+    required = returns("No provisions", [80] * 8)["required_capital"].iloc[-1]
+    assert found.at["No provisions", "known_shortfall"] == pytest.approx(0.2 * required)
+
+
 def test_weak_assets_list_an_insurer_and_paid_claims_are_told(market):
     listed = ranked(market).tables["watchlist"].set_index("insurer")
     assert listed.at["Landlord", "status"] == "watch"
