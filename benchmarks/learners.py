@@ -44,7 +44,7 @@ def plain_boruta(seed: int) -> np.ndarray:
 
 
 def our_boruta(seed: int) -> np.ndarray:
-    table = selection.select(inputs, target, data.ratios, ITERATIONS, seed, selection.exact_forest)
+    table = selection.select(inputs, target, data.ratios, ITERATIONS, seed)
     return (table["decision"] == "confirmed").to_numpy()
 
 

@@ -41,13 +41,12 @@ def dbt_build(
     context: dg.AssetExecutionContext, solvigil: dg.ResourceParam[Session], io_manager: dg.ResourceParam[CacheIOManager]
 ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
     # The warehouse lasts for one run, so the whole project is built whichever part is selected.
-    plan, nodes = solvigil.plan, project.manifest()["nodes"]
+    plan = solvigil.plan
     try:
         with quarter.built(plan, solvigil.scratch, solvigil.warm_up) as (warehouse, results):
-            for result in results:
-                name = nodes[result["unique_id"]]["name"]
+            for name, _, seconds in results:
                 if dg.AssetKey(name) in context.selected_asset_keys:
-                    metadata = choices(plan) | {"seconds": result["execution_time"]}
+                    metadata = choices(plan) | {"seconds": seconds}
                     if name in outputs.QUERIES:
                         table = warehouse.sql(outputs.QUERIES[name])
                         io_manager.store_table(name, table)
@@ -61,8 +60,7 @@ def dbt_build(
 
 
 def _checks(context: dg.AssetExecutionContext, results: list[project.NodeResult]) -> Iterator[dg.AssetCheckResult]:
-    nodes = project.manifest()["nodes"]
-    statuses = {nodes[result["unique_id"]]["name"]: result["status"] for result in results}
+    statuses = {result.name: result.status for result in results}
     for key in sorted(context.selected_asset_check_keys):
         if statuses.get(key.name, "skipped") != "skipped":
             yield dg.AssetCheckResult(passed=statuses[key.name] == "pass", asset_key=key.asset_key, check_name=key.name)

@@ -28,7 +28,7 @@
         'profit_before_tax', 'net_profit', 'prior_year_development', 'benefits', 'surrenders', 'other_fund_movements',
         'booked_investment_income'
     ] -%}
-        max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
+        max(case when item = '{{ item }}' then {{ value }} end) as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}
 
@@ -42,6 +42,6 @@
         'related_party_investments', 'intangible_assets', 'other_receivables', 'other_assets', 'opening_life_fund',
         'life_fund'
     ] -%}
-        max({{ value }}) filter (where item = '{{ item }}') as {{ item }}{{ ', ' if not loop.last }}
+        max(case when item = '{{ item }}' then {{ value }} end) as {{ item }}{{ ', ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from ml.contest.noise import beats
 from ml.contest.search import Search, fit, search
-from ml.contest.selection import binned_forest, confirmed, select, varying
+from ml.contest.selection import confirmed, select_binned, varying
 from ml.parallel import Spread, in_turn
 
 MIN_TRAINING_ROWS, MIN_VALIDATION_ROWS = 60, 20
@@ -111,7 +111,7 @@ def fit_year(
     if not is_yes_no:
         # A size is judged by absolute error, so a few collapses must not steer a squared loss.
         outcome = outcome.clip(*np.quantile(outcome, [0.1, 0.9]))
-    selection = select(values, outcome, inputs, iterations, seed, binned_forest)
+    selection = select_binned(values, outcome, inputs, iterations, seed)
     folds = [(np.flatnonzero(~is_recent), np.flatnonzero(is_recent))]
     searches = search(
         values, outcome, folds, grid="compact", metric="rmse" if is_yes_no else "mae", seed=seed, run=in_turn

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xgboost
 from boruta import BorutaPy
 from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
@@ -15,9 +14,10 @@ from sklearn.tree._splitter import BestSplitter
 from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 from sklearn.utils import check_random_state
 
+from ml import contest
+
 TREES = 100
 DEPTH = 5
-BINNED_TREES = 16  # Boruta counts hits over many rounds, so each round can be rough
 
 Importances = Callable[[np.ndarray, np.ndarray, np.random.RandomState], np.ndarray]
 
@@ -36,24 +36,6 @@ def exact_forest(inputs: np.ndarray, target: np.ndarray, random: np.random.Rando
         builder.build(tree, inputs, outcomes, weights, None)
         importances += tree.compute_feature_importances()
     return importances
-
-
-def binned_forest(inputs: np.ndarray, target: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """The importances of XGBoost's forest, which stays quick on thousands of rows."""
-    parameters = {
-        "num_parallel_tree": BINNED_TREES,
-        "max_depth": DEPTH,
-        "subsample": 0.632,
-        "colsample_bynode": 1 / 3,
-        "learning_rate": 1,
-        "reg_lambda": 0,
-        "max_bin": 16,
-        "nthread": 1,
-        "seed": random.randint(2**31 - 1),
-    }
-    forest = xgboost.train(parameters, xgboost.DMatrix(inputs, target, nthread=1), num_boost_round=1)
-    gains = forest.get_score(importance_type="total_gain")
-    return np.array([gains.get(f"f{column}", 0.0) for column in range(inputs.shape[1])])
 
 
 class _Forest(BaseEstimator):
@@ -75,13 +57,16 @@ class _Boruta(BorutaPy):
         return self.decisions
 
 
-def select(
+def _filled(inputs: np.ndarray) -> np.ndarray:
+    return SimpleImputer(strategy="median").fit_transform(inputs)
+
+
+def _boruta(
     inputs: np.ndarray, target: np.ndarray, names: Sequence[str], iterations: int, seed: int, forest: Importances
 ) -> pd.DataFrame:
-    """Each input's decision (confirmed, tentative or rejected) and its median importance."""
     boruta = _Boruta(_Forest(forest), n_estimators=TREES, max_iter=iterations, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        boruta.fit(SimpleImputer(strategy="median").fit_transform(inputs), target)
+        boruta.fit(inputs, target)
     return pd.DataFrame(
         {
             "ratio": list(names),
@@ -89,6 +74,18 @@ def select(
             "importance": np.nanmedian(boruta.importance_history_[1:], axis=0),
         }
     )
+
+
+def select(inputs: np.ndarray, target: np.ndarray, names: Sequence[str], iterations: int, seed: int) -> pd.DataFrame:
+    """Each input's decision (confirmed, tentative or rejected) and its median importance."""
+    return _boruta(_filled(inputs), target, names, iterations, seed, exact_forest)
+
+
+def select_binned(
+    inputs: np.ndarray, target: np.ndarray, names: Sequence[str], iterations: int, seed: int
+) -> pd.DataFrame:
+    """As `select`, on a forest that stays quick on thousands of rows."""
+    return _boruta(contest.binned.cut(_filled(inputs)), target, names, iterations, seed, contest.binned.forest)
 
 
 def confirmed(selection: pd.DataFrame) -> list[str]:

@@ -1,5 +1,6 @@
 """The figures that stand: every load's, under the register's names, with the latest version of each."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from solvigil import UserError
@@ -60,6 +61,17 @@ def refuse_conflicts(connection: Connection, where: str = "true") -> None:
         )
 
 
+def _loaded_twice(connection: Connection, home: Home, loads: list[Load]) -> str:
+    """A condition that holds for each figure in more than one load, and may hold for others."""
+    counts = Counter(quarter for load in loads for quarter in load.quarters)
+    if not (overlap := [str(quarter) for quarter, count in sorted(counts.items()) if count > 1]):
+        return "false"
+    in_overlap = f"quarter in ({', '.join(overlap)})"
+    repeated = f"select item from ({stored(home, loads)}) where {in_overlap} group by item having min(load) < max(load)"
+    items = [database.literal(item) for (item,) in sorted(connection.execute(repeated).fetchall())]
+    return f"{in_overlap} and item in ({', '.join(items)})" if items else "false"
+
+
 def define(connection: Connection, home: Home, loads: list[Load], register: Register) -> set[str]:
     """Create the views `versions` and `figures`. Returns the businesses that they hold."""
     names = name_insurers(connection, stored(home, loads), register)
@@ -67,13 +79,8 @@ def define(connection: Connection, home: Home, loads: list[Load], register: Regi
     respelt = connection.execute(f"select count(*) from names where {shared}").fetchall()[0][0]
     if respelt:
         refuse_conflicts(connection, shared)
-    seen: set[int] = set()
-    overlap: set[int] = set()
-    for load in loads:
-        overlap |= seen & set(load.quarters)
-        seen |= set(load.quarters)
-    # Only quarters loaded twice, and insurers spelt twice, can hold two versions of a figure.
-    contested = f"(quarter in ({', '.join(map(str, sorted(overlap))) or -1}) or {shared if respelt else 'false'})"
+    # Only what was loaded twice, and insurers spelt twice, can hold two versions of a figure.
+    contested = f"({_loaded_twice(connection, home, loads)} or {shared if respelt else 'false'})"
     connection.execute(f"""
         create or replace view figures as
         select * from versions where not {contested}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ml import NotEnoughData
-from ml.contest.selection import exact_forest, select
+from ml.contest.selection import select
 from ml.peers import window as windows
 from ml.solvency import published
 from solvigil.config import definitions
@@ -44,7 +44,7 @@ def split(panel: pd.DataFrame, plan: Plan) -> Outcome:
 
 def boruta(data: published.Split, plan: Plan) -> Outcome:
     inputs, iterations = data.train[data.ratios].to_numpy(), plan.settings.forecast.published_boruta_iterations
-    selection = select(inputs, published.multiple(data.train), data.ratios, iterations, plan.seed, exact_forest)
+    selection = select(inputs, published.multiple(data.train), data.ratios, iterations, plan.seed)
     return solvency.describe_selection(selection, data.train)
 
 

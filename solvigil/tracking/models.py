@@ -12,16 +12,9 @@ import xgboost
 from mlflow.models import Model
 
 from ml import peers
+from solvigil.tracking.parts import TRUSTED
 
 Saver = Callable[[Path], None]
-
-TRUSTED = [
-    "numpy.dtype",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.tree._tree.Tree",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBRegressor",
-]
 
 
 def learner(pipeline: Any) -> Saver:

@@ -2,34 +2,29 @@
 
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZIP_DEFLATED
 
-import skops.io
 from mlflow.models import Model
 
 from ml.reserves.distribution import Entrant, LocationScale
 from ml.reserves.warning import Contest, Outlook
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking import models
+from solvigil.tracking import models, parts
 from solvigil.tracking.contest import log_contest
 from solvigil.tracking.tracker import Link, Tracker
-
-PARTS = "parts.skops"
 
 
 def saved(entrant: Entrant) -> models.Saver:
     def save(path: Path) -> None:
-        path.mkdir()
-        skops.io.dump([vars(entrant.model), entrant.trees], path / PARTS, compression=ZIP_DEFLATED, compresslevel=1)
-        Model().add_flavor("python_function", loader_module=__name__, data=PARTS).save(str(path / "MLmodel"))
+        parts.dump([vars(entrant.model), entrant.trees], path)
+        Model().add_flavor("python_function", loader_module=__name__, data=parts.FILE).save(str(path / "MLmodel"))
 
     return save
 
 
 def _load_pyfunc(path: str) -> Entrant:
     """MLflow calls this by name."""
-    parts, trees = skops.io.load(path, trusted=models.TRUSTED)
-    return Entrant(LocationScale(**parts), trees)
+    fields, trees = parts.load(path)
+    return Entrant(LocationScale(**fields), trees)
 
 
 def _log(tracker: Tracker, experiment: str, contest: Contest, found: Outlook) -> list[Link]:

@@ -17,11 +17,10 @@ from solvigil import USER_CACHE, shipped
 from solvigil.home import files
 from solvigil.plan.software import source_digest
 from solvigil.warehouse import runner
+from solvigil.warehouse.runner import NodeResult
 
 WAREHOUSE = "warehouse.duckdb"  # in the folder where dbt is started, as profiles.yml says
 _PARSED = "partial_parse.msgpack"
-
-NodeResult = dict[str, Any]  # an entry of dbt's run_results.json
 
 
 class BuildFailed(RuntimeError):
@@ -38,7 +37,7 @@ def _places(folder: Path, logs: Path) -> list[str]:
 
 def run_on_terminal(arguments: list[str], folder: Path) -> int:
     """A user's own dbt command. Returns its exit code."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    environment = {name: value for name, value in os.environ.items() if name not in runner.foreign_variables()}
     dbt = Path(sysconfig.get_path("scripts")) / "dbt"
     return subprocess.call([dbt, *arguments, *_places(folder, folder / "logs")], cwd=folder, env=environment)
 
@@ -47,9 +46,7 @@ def _run(arguments: list[str], folder: Path, logs: Path, meanwhile: Callable[[],
     with runner.kept_loaded():
         running = runner.submit([*arguments, *_places(folder, logs), "--no-use-colors"], folder)
         meanwhile()
-        fault = running.result()
-    record = folder / "target" / "run_results.json"
-    results = files.read_json(record)["results"] if record.exists() and record.stat().st_size else []
+        fault, results = running.result()
     if fault:
         raise BuildFailed(f"Its log is in {logs}.\n{fault}", results)
     return results
@@ -75,8 +72,9 @@ def manifest() -> dict[str, Any]:
     return files.read_json(_compiled() / "manifest.json")
 
 
-def build(folder: Path, logs: Path, meanwhile: Callable[[], object] = dict) -> list[NodeResult]:
+def build(folder: Path, logs: Path, threads: int, meanwhile: Callable[[], object] = dict) -> list[NodeResult]:
     """Build every model and run its data tests. `meanwhile` has this process while dbt works."""
     (folder / "target").mkdir()
     shutil.copyfile(_compiled() / _PARSED, folder / "target" / _PARSED)
-    return _run(["build", "--exclude-resource-type", "unit_test"], folder, logs, meanwhile)
+    arguments = ["build", "--exclude-resource-type", "unit_test", "--no-write-json", "--threads", str(threads)]
+    return _run(arguments, folder, logs, meanwhile)

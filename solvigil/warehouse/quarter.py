@@ -29,7 +29,9 @@ def built(
     folder = fresh(scratch)
     with database.connect(folder / project.WAREHOUSE) as connection:
         inputs.write(connection, plan)
-    results = project.build(folder, plan.home / "logs" / "dbt" / f"{plan.method}-{plan.period}", meanwhile)
+    # A small market's queries each use one core. A large one's use them all, and two at once need more memory.
+    threads = 2 if is_small(plan) else 1
+    results = project.build(folder, plan.home / "logs" / "dbt" / f"{plan.method}-{plan.period}", threads, meanwhile)
     with database.connect(folder / project.WAREHOUSE) as connection:
         yield connection, results
     shutil.rmtree(folder)

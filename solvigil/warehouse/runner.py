@@ -7,12 +7,24 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from ml.parallel import end_with
 
 _processes: list[Executor] = []
+
+
+class NodeResult(NamedTuple):
+    name: str  # of a seed, a model or a test
+    status: str
+    seconds: float
+
+
+def foreign_variables() -> list[str]:
+    """dbt obeys any DBT_ variable, and those in the user's shell are meant for other projects."""
+    return [name for name in os.environ if name.startswith("DBT_")]
 
 
 @contextmanager
@@ -28,8 +40,8 @@ def kept_loaded() -> Iterator[None]:
         _processes.pop().shutdown(wait=False)
 
 
-def submit(arguments: list[str], folder: Path) -> Future[str]:
-    """Start a dbt command in a folder, inside `kept_loaded`. The result says what went wrong, if anything."""
+def submit(arguments: list[str], folder: Path) -> Future[tuple[str, list[NodeResult]]]:
+    """Start a dbt command in a folder, inside `kept_loaded`. It gives what went wrong, if anything, and its results."""
     with suppress(BrokenExecutor):
         return _processes[0].submit(_invoke, arguments, folder)
     _processes[0] = _start()  # the last one was killed, perhaps for lack of memory
@@ -46,8 +58,7 @@ def _load(parent: int) -> None:
     end_with(parent)
     for stream in (1, 2):  # dbt has its log, and the parent speaks for both after Ctrl-C
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    # dbt obeys any DBT_ variable, and those in the user's shell are meant for other projects.
-    for name in [name for name in os.environ if name.startswith("DBT_")]:
+    for name in foreign_variables():
         del os.environ[name]
     gc.disable()  # sweeping takes a third of dbt's time, so it waits for the end of each command
     import_module("dbt.cli.main")
@@ -55,7 +66,7 @@ def _load(parent: int) -> None:
     gc.freeze()
 
 
-def _invoke(arguments: list[str], folder: Path) -> str:
+def _invoke(arguments: list[str], folder: Path) -> tuple[str, list[NodeResult]]:
     os.chdir(folder)
     try:
         outcome = import_module("dbt.cli.main").dbtRunner().invoke([*arguments, "--quiet"])
@@ -63,8 +74,8 @@ def _invoke(arguments: list[str], folder: Path) -> str:
         # dbt-duckdb would keep the warehouse locked until its process ends.
         import_module("dbt.adapters.duckdb.connections").DuckDBConnectionManager.close_all_connections()
         gc.collect()
-    if outcome.success:
-        return ""
     if outcome.exception:
-        return repr(outcome.exception)
-    return "\n".join(f"{each.node.name}: {each.message}" for each in outcome.result if each.status in ("error", "fail"))
+        return repr(outcome.exception), []
+    faults = [f"{each.node.name}: {each.message}" for each in outcome.result if each.status in ("error", "fail")]
+    results = [NodeResult(each.node.name, str(each.status), each.execution_time) for each in outcome.result]
+    return "" if outcome.success else "\n".join(faults) or "It stopped early.", results

@@ -3,13 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import BaggingRegressor, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
+from ml.contest import binned
 from ml.contest.learners import LEARNERS, Learner
 from ml.contest.search import five_folds, search
-from ml.contest.selection import DEPTH, TREES, binned_forest, confirmed, exact_forest, select
+from ml.contest.selection import DEPTH, TREES, confirmed, exact_forest, select, select_binned
 from ml.solvency import published
 from solvigil.report import solvency_pictures
 
@@ -42,10 +44,25 @@ def test_the_exact_forest_is_scikit_learns():
     )
 
 
-@pytest.mark.parametrize("forest", [exact_forest, binned_forest])
-def test_boruta_confirms_the_signal_despite_gaps(forest):
+@pytest.mark.parametrize("boruta", [select, select_binned])
+def test_boruta_confirms_the_signal_despite_gaps(boruta):
     gappy = np.where(RANDOM.random(INPUTS.shape) < 0.05, np.nan, INPUTS)
-    assert confirmed(select(gappy, TARGET, list("abcdef"), 40, 0, forest)) == ["a", "b"]
+    assert confirmed(boruta(gappy, TARGET, list("abcdef"), 40, 0)) == ["a", "b"]
+
+
+def test_the_binned_forest_weighs_inputs_as_scikit_learns_does():
+    bins, random = binned.cut(INPUTS), np.random.RandomState(0)
+    ours = sum(binned.forest(bins, TARGET, random) for _ in range(30))
+    tree = DecisionTreeRegressor(max_depth=binned.DEPTH, max_features=1 / 3)
+    bagged = BaggingRegressor(tree, 500, max_samples=binned.SAMPLED, bootstrap=False, random_state=0).fit(bins, TARGET)
+    theirs = sum(each.tree_.compute_feature_importances(normalize=False) for each in bagged.estimators_)
+    np.testing.assert_allclose(ours / ours.sum(), theirs / theirs.sum(), atol=0.02)
+
+
+@pytest.mark.parametrize("common", [0, 1])
+def test_a_rare_flag_keeps_a_bin_of_its_own(common):
+    flags = np.array([[common]] * 99 + [[1 - common]])
+    assert len(np.unique(binned.cut(flags))) == 2
 
 
 def test_a_sixth_learner_reaches_the_published_scores_and_pictures(monkeypatch):

@@ -5,8 +5,9 @@ with returns as (
         quarter,
         line,
         sector,
-        bit_xor(md5_number(item || filed_value)) as fingerprint,
-        count(distinct filed_value) filter (where filed_value != 0) as figures,
+        -- Hashed twice, or two items that swap their values would leave it the same.
+        bit_xor(hash(hash(item, filed_value))) as fingerprint,
+        coalesce(min(nullif(filed_value, 0)) < max(nullif(filed_value, 0)), false) as has_two_figures,
         bool_or(filed_value > 0 and (kind is not distinct from 'premium' or not is_flow)) as is_trading,
         min(source) as source
     from {{ ref('int_figures') }}
@@ -41,7 +42,7 @@ twins as (
         later.quarter as later_quarter,
         earlier.source as earlier_source,
         later.source as later_source,
-        earlier.figures >= 2 and earlier.is_trading as is_telling,
+        earlier.has_two_figures and earlier.is_trading as is_telling,
         count(*) over pair >= greatest(3, least(earlier.filers, later.filers) / 2) as is_market_wide,
         sum(earlier.breaks - later.breaks) over pair as market_breaks,
         earlier.breaks - later.breaks as own_breaks,

@@ -1,0 +1,1 @@
+from . import binned as binned
