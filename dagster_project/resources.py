@@ -15,7 +15,7 @@ from solvigil.config import quarters
 from solvigil.home.folder import Home
 from solvigil.home.scratch import workspace
 from solvigil.plan import Market, Plan, Request
-from solvigil.stages import compute, peers
+from solvigil.stages import compute, peers, watchlist
 from solvigil.stages.history import History
 from solvigil.stages.memo import Memo
 
@@ -59,9 +59,12 @@ class Session:
         return tracking.tracker.Tracker(plan, self.run.run_id, self.scratch)
 
     def warm_up(self) -> None:
-        """Import what the later assets need, for a run to do while it waits for dbt."""
+        """Prepare for the later assets, while the run waits for dbt."""
         tracking.warm_up()
         peers.warm_up(self.plan)
+        # After the imports, which are not safe in two threads at once.
+        if "earlier_quarters" in (self.run.step_keys_to_execute or []):
+            self._stack.enter_context(watchlist.looking_back(self.history))
 
 
 class Solvigil(dg.ConfigurableResource):

@@ -16,10 +16,12 @@ Spread = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]], str], list[Any
 
 def spread(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
     """Call `function(*job)` for each job, in order, behind a progress bar."""
-    if len(jobs) <= 1:
-        return [function(*job) for job in jobs]
-    results = Parallel(return_as="list" if _is_remote() else "generator")(_tasks(function, jobs))
-    return list(tqdm(results, desc=label, total=len(jobs), leave=False, disable=None, delay=1))
+    return _spread(function, jobs, label, None)
+
+
+def in_threads(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
+    """As `spread`, for work that is mostly compiled. Local processes would cost more to start than they save."""
+    return _spread(function, jobs, label, "threading")
 
 
 def in_turn(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
@@ -27,11 +29,14 @@ def in_turn(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label
     return [function(*job) for job in jobs]
 
 
-def spread_kernels(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
-    """As `spread`, for compiled work that releases the interpreter, where threads beat local processes."""
+def _spread(
+    function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str, backend: str | None
+) -> list[Any]:
     if len(jobs) <= 1:
-        return [function(*job) for job in jobs]
-    return Parallel(backend=None if _is_remote() else "threading")(_tasks(function, jobs))
+        return in_turn(function, jobs, label)
+    parallel = Parallel() if _is_remote() else Parallel(backend=backend, return_as="generator")
+    is_hidden = None if threading.current_thread() is threading.main_thread() else True
+    return list(tqdm(parallel(_tasks(function, jobs)), label, len(jobs), leave=False, disable=is_hidden, delay=1))
 
 
 def end_with(parent: int) -> None:

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import squareform
 
 from ml import NotEnoughData
-from ml.parallel import spread_kernels
+from ml.parallel import in_threads
 from ml.peers.kmeans import Partition, kmeans
 from ml.peers.splits import best_splits
 
@@ -39,7 +39,7 @@ def silhouette(matrix: np.ndarray, labels: np.ndarray) -> float:
 
 
 def sweep(series: np.ndarray, squared: np.ndarray, ks: range, restarts: int, seed: int) -> dict[int, Partition]:
-    fits = spread_kernels(kmeans, [(series, squared, k, restarts, seed) for k in ks])
+    fits = in_threads(kmeans, [(series, squared, k, restarts, seed) for k in ks], "Groups")
     return {k: fit for k, fit in zip(ks, fits, strict=True) if fit}
 
 
@@ -94,7 +94,9 @@ def cluster(
             f"the {len(series)} insurers' trajectories do not fall into {k or 'two or more'} distinct groups"
         )
     stable = dict(
-        zip(candidates, spread_kernels(_stability, [(squared, fits[n], seed) for n in candidates]), strict=True)
+        zip(
+            candidates, in_threads(_stability, [(squared, fits[n], seed) for n in candidates], "Stability"), strict=True
+        )
     )
     table["stability"] = pd.Series({n: shares.mean() for n, shares in stable.items()})
     table["merit"] = table["stability"] * (table["silhouette"] + table["elbow"].fillna(0) / 2)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from ml.parallel import spread_kernels
+from ml.parallel import in_threads
 
 LANES = 64
 ROWS_PER_JOB = 256
@@ -143,7 +143,7 @@ def dtw_matrix(series: np.ndarray, per_period: bool = False) -> np.ndarray:
     step = min(ROWS_PER_JOB, max(LANES, len(series) // 8))
     starts = range(0, len(series), step)[::-1]
     matrix = np.zeros((len(series), len(series)))
-    parts = spread_kernels(_lower_rows, [(ordered[: start + step], start) for start in starts])
+    parts = in_threads(_lower_rows, [(ordered[: start + step], start) for start in starts], "Distances")
     for start, part in zip(starts, parts, strict=True):
         matrix[start : start + step, : part.shape[1]] = part
     matrix += matrix.T

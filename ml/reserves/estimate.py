@@ -1,15 +1,11 @@
 """What each triangle says its reserves should be: chain ladder and Bornhuetter-Ferguson, on paid and on incurred."""
 
-import warnings
-from typing import Any
-
-import lazy_loader
 import numpy as np
 import pandas as pd
 
-chainladder = lazy_loader.load("chainladder")
+import ml.reserves
+from ml.reserves.inputs import TRIANGLE
 
-TRIANGLE = ["insurer", "line"]
 MEASURES = ["paid", "incurred"]
 METHODS = [f"{measure}_{method}" for method in ("chain_ladder", "bornhuetter_ferguson") for measure in MEASURES]
 MIN_ACCIDENT_YEARS = 5
@@ -17,7 +13,6 @@ MIN_POSITIVE_SHARE = 0.8  # of a triangle's cells
 MIN_MARKET = 3  # triangles with a pattern of their own
 MAX_PAID_FACTOR = 20  # beyond it, too little is paid yet to multiply
 MIN_ESTIMATED_SHARE = 0.5  # of an insurer's booked reserves
-_END = 2000
 
 NO_PAID = "paid claims are missing for an accident year"
 NO_PATTERN = "the triangle is too thin for a pattern of its own, and the market has none to lend"
@@ -38,38 +33,6 @@ def _has_own_pattern(cells: pd.DataFrame, measure: str) -> pd.Series:
     return pd.concat(checks, axis=1).eq(True).all(axis=1)
 
 
-def _library_triangle(cells: pd.DataFrame, measure: str) -> Any:
-    """Numbered in the order of their keys, and all moved to end in one year, since the library takes one date."""
-    triangles, first_age = cells.groupby(TRIANGLE), cells["age"].min()
-    valued = _END - (triangles["quarter"].transform("max") - cells["quarter"]) // 4
-    # Mack's model has no place for an amount that is not positive.
-    values = cells[measure].clip(lower=0)
-    origin = valued - cells["age"] + first_age
-    table = pd.DataFrame({"number": triangles.ngroup(), "origin": origin, "valued": valued, "value": values})
-    # An empty triangle fixes the shape, which lines in run-off would leave without their latest accident years.
-    empty = pd.DataFrame({"number": -1, "origin": range(origin.min(), _END + 1), "valued": _END, "value": 0.0})
-    dates = pd.concat([table, empty]).astype({"origin": str, "valued": str})
-    triangle = chainladder.Triangle(dates, "origin", "valued", "value", "number", "%Y", "%Y", cumulative=True)
-    return triangle.set_backend("numpy")
-
-
-def _mack(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The factors and Mack's standard errors of triangles of one shape."""
-    with warnings.catch_warnings(action="ignore"):
-        pattern = chainladder.Development(sigma_interpolation="mack").fit_transform(_library_triangle(cells, measure))
-        # The library leaves a step with no movement undefined, which would wipe out the error of the steps before it.
-        for parameter, when_still in ((pattern.ldf_, 1), (pattern.sigma_, 0), (pattern.std_err_, 0)):
-            parameter.values = np.nan_to_num(parameter.values, nan=when_still)
-        mack = chainladder.MackChainladder().fit(pattern)
-        # Its own total_mack_std_err_ is this sum, in a frame that pandas 3 refuses to build.
-        risks = [mack.total_process_risk_, mack.total_parameter_risk_]
-        errors = np.hypot(*(np.nan_to_num(risk.set_backend("numpy").values[:, 0, 0, -1]) for risk in risks))
-    keys, ages = cells.groupby(TRIANGLE).size().index, range(cells["age"].min(), cells["age"].max())
-    order = np.argsort(pattern.index["number"].to_numpy())[1:]
-    factors = pd.DataFrame(pattern.ldf_.values[order, 0, 0, : len(ages)], keys, pd.Index(ages, name="age"))
-    return factors.stack().rename("factor").reset_index(), pd.DataFrame({"error": errors[order]}, keys).reset_index()
-
-
 def _patterns(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.Series]:
     """Each factor from one age to the next and each standard error, for the triangles that can give their own."""
     is_own = _has_own_pattern(cells, measure)
@@ -79,7 +42,7 @@ def _patterns(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.Serie
     triangles = usable.groupby(TRIANGLE)
     depth = triangles["quarter"].transform("max") // 4 - triangles["accident_year"].transform("min")
     shape = [triangles["age"].transform("min"), triangles["age"].transform("max"), depth.rename("depth")]
-    fitted = [_mack(alike, measure) for _, alike in usable.groupby(shape)]
+    fitted = [ml.reserves.mack.fit(alike, measure) for _, alike in usable.groupby(shape)]
     factors, errors = (pd.concat(parts) for parts in zip(*fitted, strict=True))
     return factors, errors.set_index(TRIANGLE)["error"]
 

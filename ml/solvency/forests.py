@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import QuantileTransformer
+
+from ml import solvency
 
 TREES, LEAF = 40, 15
 # A forest predicts the chance of falling under each of these quantiles of the market's changes.
@@ -20,7 +21,7 @@ class Forests:
     inputs: list[str]
     ranks: Pipeline
     typical_change: float
-    trees: list[ExtraTreesRegressor]  # plain, then scaled
+    trees: list["solvency.trees.Forest"]  # plain, then scaled
     thresholds: list[np.ndarray]
 
     def quantiles(self, rows: pd.DataFrame, levels: np.ndarray) -> np.ndarray:
@@ -29,7 +30,7 @@ class Forests:
         total = np.zeros((len(rows), len(levels)))
         units = _units(rows["volatility"].to_numpy(float), self.typical_change)
         for trees, thresholds, unit in zip(self.trees, self.thresholds, units, strict=True):
-            under = np.pad(trees.predict(ranked), ((0, 0), (1, 1)), constant_values=(0, 1))
+            under = np.pad(solvency.trees.chances(trees, ranked), ((0, 0), (1, 1)), constant_values=(0, 1))
             total += unit[:, None] * np.array([np.interp(levels, chances, thresholds) for chances in under])
         return total / len(self.trees)
 
@@ -49,9 +50,7 @@ def fit_forests(
     trees, thresholds = [], []
     for number, unit in enumerate(_units(volatility, typical_change)):
         thresholds.append(np.quantile(change / unit, STEPS))
-        under = (change / unit)[:, None] <= thresholds[-1][1:-1]
-        forest = ExtraTreesRegressor(
-            TREES, min_samples_leaf=LEAF, max_features=0.5, n_jobs=1, random_state=seed + number
-        )
-        trees.append(forest.fit(ranked, under.astype(float)))
+        edges = thresholds[-1][1:-1]
+        band = np.searchsorted(edges, change / unit)
+        trees.append(solvency.trees.grow(ranked, band, len(edges), TREES, LEAF, seed + number))
     return Forests(inputs, ranks, typical_change, trees, thresholds)

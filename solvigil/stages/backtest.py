@@ -64,7 +64,7 @@ def replay(history: History, start: int, events: list[Event]) -> Outcome:
     """The note `missing` gives the reason for each table that could not be made."""
     # Watchlists are replayed from the earliest on, and forecasts from the latest back.
     wanted = sorted((quarter for quarter in history.plan.calendar if quarter >= start), reverse=not events)
-    with history.rebuilding(wanted):
+    with history.ahead((History.tables, quarter) for quarter in wanted):
         return _every_backtest(history, start, events)
 
 

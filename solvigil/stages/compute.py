@@ -24,6 +24,10 @@ def _start_worker(parent: int) -> None:
     gc.set_threshold(*RARE_SWEEPS)
 
 
+def has_spare_core(settings: Compute) -> bool:
+    return not settings.cluster and settings.workers != 1 and joblib.cpu_count() > 1
+
+
 @contextmanager
 def backend(settings: Compute, scratch: Path) -> Iterator[None]:
     """Workers only compute. Whatever is written is written by this process."""

@@ -1,11 +1,11 @@
 """Earlier quarters, rebuilt from what was known in each. No run reads another's results."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
+from typing import Any
 
 import pandas as pd
 
@@ -27,31 +27,30 @@ class History:
     plan: Plan
     memo: Memo
     scratch: Path
-    _locks: dict[int, Lock] = field(default_factory=dict)
     _latest: dict[int, Tables] = field(default_factory=dict)  # one quarter, since a large market's takes much memory
 
     def tables(self, quarter: int) -> Tables:
         if quarter not in self._latest:
             self._latest.clear()
-            self._latest[quarter] = self._rebuilt(quarter)
+            then = self.plan.at(quarter)
+            self._latest[quarter] = self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
         return {name: table.copy(deep=False) for name, table in self._latest[quarter].items()}
 
-    def _rebuilt(self, quarter: int) -> Tables:
+    def _kept(self, what: Any, quarter: int, compute: Callable[[], Any]) -> Any:
         then = self.plan.at(quarter)
-        with self._locks.setdefault(quarter, Lock()):
-            return self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
+        return self.memo.get((what, then.ratios_key, then.inputs["settings"]), compute)
 
     @contextmanager
-    def rebuilding(self, quarters: Iterable[int]) -> Iterator[None]:
-        """Rebuild these quarters ahead of their use. A small market's SQL keeps only one core busy."""
+    def ahead(self, jobs: Iterable[tuple[Callable[["History", int], object], int]]) -> Iterator[None]:
+        """Call each method for its quarter in another thread, so that the memo has the answers when they are wanted."""
+        thread, history = ThreadPoolExecutor(1), History(self.plan, self.memo, self.scratch)
 
-        def rebuild(quarter: int) -> None:
-            self._rebuilt(quarter)  # the memo keeps them, and whoever asks for them meets any fault again
+        def work(method: Callable[[History, int], object], quarter: int) -> None:
+            method(history, quarter)  # whoever asks for the answer meets any fault again
 
-        thread = ThreadPoolExecutor(1)
         try:
-            for quarter in quarters if is_small(self.plan) else []:
-                thread.submit(rebuild, quarter)
+            for job in jobs if is_small(self.plan) else []:  # two quarters of a large market take too much memory
+                thread.submit(work, *job)
             yield
         finally:
             thread.shutdown(cancel_futures=True)
@@ -71,15 +70,26 @@ class History:
             tables["reserve_development"], tables["triangles"], self.plan.at(quarter), self.memo.spread
         )
 
+    def forecasts(self, quarter: int) -> pd.DataFrame | None:
+        return self._kept("forecasts", quarter, lambda: (found := self.outlook(quarter)) and found.forecasts)
+
     def reserves(self, quarter: int) -> pd.DataFrame | None:
-        tables = self.tables(quarter)
-        development, cells, panel = tables["reserve_development"], tables["triangles"], tables["panel"]
-        return reserves.review(development, cells, panel, self.reserve_warning(quarter), self.memo.spread).work
+        def review() -> pd.DataFrame | None:
+            tables = self.tables(quarter)
+            development, cells, panel = tables["reserve_development"], tables["triangles"], tables["panel"]
+            return reserves.review(development, cells, panel, self.reserve_warning(quarter), self.memo.spread).work
+
+        return self._kept("reserves", quarter, review)
 
     def evidence(self, quarter: int, with_forecasts: bool = False) -> Evidence:
         """Forecasts cost a model fit, so ask for them only where their probabilities count."""
-        outlook = self.outlook(quarter) if with_forecasts else None
-        return Evidence.of(self.tables(quarter), outlook.forecasts if outlook else None, self.reserves(quarter))
+        forecasts = self.forecasts(quarter) if with_forecasts else None
+        return Evidence.of(self.tables(quarter), forecasts, self.reserves(quarter))
+
+    def ranking(self, quarter: int, with_forecasts: bool) -> pd.DataFrame | None:
+        return self._kept(
+            ("ranking", with_forecasts), quarter, lambda: self.rankings([quarter], with_forecasts).get(quarter)
+        )
 
     def rankings(self, quarters: Iterable[int], with_forecasts: bool = False) -> dict[int, pd.DataFrame]:
         """Consecutive quarters' lists, each from its own evidence. One in which nobody wrote the line has none."""

@@ -1,13 +1,15 @@
 """Work that serves several quarters: the yearly fits, and what earlier quarters knew and concluded."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
+from threading import Lock
 from typing import Any
 
 import joblib
 
-from ml.parallel import spread
+from ml.parallel import in_threads
 from solvigil.home import files
 from solvigil.home.folder import Home
 from solvigil.plan.software import software_digest
@@ -21,6 +23,7 @@ class Memo:
     def __init__(self, home: Home) -> None:
         self._memory = joblib.Memory(home / "cache" / ".memo", verbose=0)
         self._answer = self._memory.cache(_answer, ignore=["compute"])
+        self._locks: dict[str, Lock] = {}
 
     def forget(self, days: int) -> None:
         """Drop the answers that have lain unused for so long."""
@@ -28,16 +31,28 @@ class Memo:
 
     def get(self, inputs: Any, compute: Callable[[], Any]) -> Any:
         """What `compute` gives, which must depend on `inputs` alone."""
-        return self._answer(files.digest(software_digest(), inputs), compute)
+        return self._get(files.digest(software_digest(), inputs), compute)
 
     def spread(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Any]:
-        """Run side by side the jobs that have no answer yet. Workers need no access to the home."""
+        """Run side by side the jobs that have no answer yet. A cluster's workers need no access to the home."""
         # Each argument is hashed alone, because a pickle also records which objects are shared.
         keys = [files.digest(software_digest(), function.__name__, list(map(joblib.hash, job))) for job in jobs]
         by_key = dict(zip(keys, jobs, strict=True))
-        missing = [key for key in by_key if not self._answer.check_call_in_cache(key, None)]
-        fresh = dict(zip(missing, spread(function, [by_key[key] for key in missing], label), strict=True))
-        return [
-            self._answer(key, partial(fresh.get, key) if key in fresh else partial(function, *by_key[key]))
-            for key in keys
-        ]
+        with ExitStack() as claims:
+            missing = [key for key in by_key if self._claim(key, claims)]
+            fresh = dict(zip(missing, in_threads(function, [by_key[key] for key in missing], label), strict=True))
+            for key in fresh:
+                self._answer(key, partial(fresh.get, key))
+        return [fresh[key] if key in fresh else self._get(key, partial(function, *by_key[key])) for key in keys]
+
+    def _get(self, key: str, compute: Callable[[], Any]) -> Any:
+        with self._locks.setdefault(key, Lock()):
+            return self._answer(key, compute)
+
+    def _claim(self, key: str, claims: ExitStack) -> bool:
+        """Whether this thread is to compute the answer, since there is none and no other is at work on it."""
+        lock = self._locks.setdefault(key, Lock())
+        if self._answer.check_call_in_cache(key, None) or not lock.acquire(blocking=False):
+            return False
+        claims.callback(lock.release)
+        return True

@@ -1,5 +1,7 @@
 """The watchlist as the committee sees it: ranked, explained, and beside the analyst's overrides."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import pandas as pd
 
 from ml import NotEnoughData
@@ -8,6 +10,7 @@ from solvigil.config import definitions
 from solvigil.plan import Plan
 from solvigil.plan.calendar import previous_quarter
 from solvigil.returns.businesses import Businesses
+from solvigil.stages.compute import has_spare_core
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
 from solvigil.watchlist import record
@@ -34,7 +37,15 @@ def look_back(history: History, forecasts: pd.DataFrame | None) -> Outcome:
     before = previous_quarter(history.plan.calendar, history.plan.as_of)
     if before is None:
         return Outcome()
-    return Outcome(history.rankings([before], probabilities_count(forecasts)).get(before))
+    return Outcome(history.ranking(before, probabilities_count(forecasts)))
+
+
+def looking_back(history: History) -> AbstractContextManager[None]:
+    """Begin the work of `look_back` on a spare core. The yearly fits that it makes serve this quarter too."""
+    before = previous_quarter(history.plan.calendar, history.plan.as_of)
+    if before is None or not has_spare_core(history.plan.settings.compute):
+        return nullcontext()
+    return history.ahead([(History.forecasts, before), (History.reserves, before)])
 
 
 def _periods(quarter: pd.Series) -> pd.Series:
