@@ -17,7 +17,9 @@ import pandas as pd
 from dagster_project.resources import Session, Solvigil, configured
 from solvigil import UserError
 from solvigil.home import database, files
+from solvigil.stages import memory
 from solvigil.warehouse.outputs import frame
+from solvigil.warehouse.quarter import is_small
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -36,6 +38,8 @@ class CacheIOManager(dg.IOManager):
     def handle_output(self, context: dg.OutputContext, obj: Any) -> None:
         if obj is not None:
             files.write_bytes(self.folder / f"{context.asset_key.to_python_identifier()}.pickle", pickle.dumps(obj))
+            if not is_small(self.session.plan):
+                memory.release()
 
     def store_table(self, model: str, table: duckdb.DuckDBPyRelation) -> None:
         """A dbt asset has no value to return, and its warehouse is gone when it ends."""

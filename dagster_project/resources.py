@@ -1,5 +1,6 @@
 """The home and the choices for one run, and what its assets share."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -62,7 +63,11 @@ class Session:
         """Prepare for the later assets, while the run waits for dbt."""
         tracking.warm_up()
         peers.warm_up(self.plan)
-        # After the imports, which are not safe in two threads at once.
+        gc.freeze()  # so that a sweep need not visit all that was imported
+        self._stack.callback(gc.unfreeze)
+
+    def look_back_early(self) -> None:
+        """Call it after `warm_up`, since imports are not safe in two threads at once."""
         if "earlier_quarters" in (self.run.step_keys_to_execute or []):
             self._stack.enter_context(watchlist.looking_back(self.history))
 

@@ -20,12 +20,14 @@ from solvigil.plan import Market, Request
 from solvigil.publication import results
 from solvigil.returns import figures, ledger
 from solvigil.returns.load import Options, load
-from solvigil.stages import papers, peers, watchlist
+from solvigil.stages import papers, peers, reserves, watchlist
 from solvigil.stages.history import History
 from solvigil.stages.memo import Memo
 from solvigil.warehouse import inputs, project
+from solvigil.warehouse.outputs import ASSESSED, DESCRIBED
+from solvigil.warehouse.quarter import replayed
 from solvigil.warehouse.replay import replay
-from solvigil.watchlist.evidence import Evidence
+from solvigil.watchlist.evidence import Evidence, Particulars
 
 ROOT = Path(__file__).parent.parent
 SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
@@ -87,10 +89,21 @@ def history(home, quarter=None, **choices):
     return History(plan(home, quarter, **choices), Memo(home), scratch)
 
 
+def own_tables(known):
+    """All that the stages read of the history's own quarter."""
+    return known.memo.get(known.plan.ratios_key, lambda: replayed(known.plan, known.scratch, ASSESSED | DESCRIBED))
+
+
+def rank(known, tables, forecasts=None, reviewed=None):
+    evidence = Evidence.of(tables, forecasts, reviewed)
+    particulars = Particulars(tables["latest_ratios"], tables["int_findings"])
+    return watchlist.rank(evidence, particulars, watchlist.look_back(known, None).work, known.plan)
+
+
 def grouped(home, quarter=None, **choices):
     """The outcomes of fusion and of clustering."""
     known = history(home, quarter, **choices)
-    tables = known.tables(known.plan.as_of)
+    tables = own_tables(known)
     panel, status = tables["panel"], tables["filing_status"]
     if known.plan.method == "published":
         fusion, cluster = papers.fuse(papers.seven_ratios(panel).work, known.plan), papers.cluster
@@ -102,8 +115,11 @@ def grouped(home, quarter=None, **choices):
 def ranked(home, quarter=None, forecasts=None, **choices):
     """The watchlist's outcome, with no model fitted."""
     known = history(home, quarter, **choices)
-    evidence = Evidence.of(known.tables(known.plan.as_of), forecasts, known.reserves(known.plan.as_of))
-    return watchlist.rank(evidence, watchlist.look_back(known, None).work, known.plan)
+    tables = own_tables(known)
+    development, cells = tables["reserve_development"], tables["triangles"]
+    warned = reserves.warn(development, cells, known.plan, known.memo.spread)
+    reviewed = reserves.review(development, cells, tables["panel"], warned, known.memo.spread)
+    return rank(known, tables, forecasts, reviewed.work)
 
 
 def publish(home, quarter=None, **choices):

@@ -7,13 +7,11 @@ import docx
 from solvigil.home import database
 from solvigil.letters import write_letters
 from solvigil.report.contents import PackContents
-from solvigil.stages import watchlist
 from solvigil.stages.citations import cited_figures
 from solvigil.stages.outcome import Outcome
 from solvigil.warehouse import inputs, outputs
 from solvigil.warehouse.replay import replay
-from solvigil.watchlist.evidence import Evidence
-from tests.helpers import history
+from tests.helpers import history, rank
 
 
 def contents(home, quarter=None, **choices):
@@ -22,9 +20,9 @@ def contents(home, quarter=None, **choices):
         inputs.write(connection, known.plan)
         replay(connection, outputs.QUERIES)
         connection.sql(outputs.CITED["int_figures"]).write_parquet(str(figures))
-        queries = outputs.ASSESSED | outputs.PUBLISHED
+        queries = outputs.ASSESSED | outputs.DESCRIBED | outputs.PUBLISHED
         tables = {name: outputs.frame(connection.sql(query)) for name, query in queries.items()}
-    ranked = watchlist.rank(Evidence.of(tables, None), watchlist.look_back(known, None).work, known.plan)
+    ranked = rank(known, tables)
     outcomes = dict.fromkeys(["fusion", "peer_groups", "selection", "forecasts"], Outcome(skipped="none was fitted"))
     outcomes |= {"watchlist": ranked, "citations": Outcome(tables={"citations": cited_figures(ranked.work, figures)})}
     return PackContents(known.plan, tables | outcomes, ranked.remarks)

@@ -17,10 +17,10 @@ from solvigil.report.sheets import workbook
 from solvigil.stages import watchlist as stage
 from solvigil.stages.citations import cited_figures
 from solvigil.stages.outcome import Outcome
-from solvigil.watchlist.evidence import Evidence
+from solvigil.watchlist.evidence import Evidence, Particulars
 
 # The warehouse's tables and the stages that the pack draws on.
-REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress", "stress_summary", "stress"]
+REPORTED = ["panel", "standing", "filings", "latest_ratios", "queries", "market", "stress", "stress_summary"]
 REPORTED += ["fusion", "peer_groups", "selection", "forecasts", "failure_probabilities", "watchlist", "citations"]
 REPORTED += ["reserve_warning", "reserves"]
 
@@ -47,8 +47,9 @@ def watchlist(
 ) -> dg.MaterializeResult:
     """Every insurer ranked, with its status and main reasons."""
     outlook = forecasts.work and forecasts.work.forecasts
-    known = Evidence(standing, panel, latest_ratios, int_findings, int_lineage, outlook, reserves.work)
-    outcome = stage.rank(known, earlier_quarters.work, solvigil.plan, failure_probabilities.work)
+    known = Evidence(standing, panel, int_lineage, outlook, reserves.work)
+    particulars = Particulars(latest_ratios, int_findings)
+    outcome = stage.rank(known, particulars, earlier_quarters.work, solvigil.plan, failure_probabilities.work)
     return materialised(outcome, solvigil.plan)
 
 

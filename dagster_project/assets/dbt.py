@@ -56,6 +56,7 @@ def dbt_build(
     except project.BuildFailed as failure:
         yield from _checks(context, failure.results)
         raise
+    solvigil.look_back_early()
     yield from _checks(context, results)
 
 

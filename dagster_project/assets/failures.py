@@ -15,15 +15,10 @@ from solvigil.watchlist.evidence import Evidence
 
 @dg.asset(group_name="failures", kinds={"xgboost", "scikitlearn"}, partitions_def=QUARTERS)
 def failure_selection(
-    solvigil: dg.ResourceParam[Session],
-    standing: pd.DataFrame,
-    panel: pd.DataFrame,
-    latest_ratios: pd.DataFrame,
-    int_findings: pd.DataFrame,
-    int_lineage: pd.DataFrame,
+    solvigil: dg.ResourceParam[Session], standing: pd.DataFrame, panel: pd.DataFrame, int_lineage: pd.DataFrame
 ) -> dg.MaterializeResult:
     """Past scores beside the failures that followed, with Boruta and the learners fitted at each recent year end."""
-    plan, evidence = solvigil.plan, Evidence(standing, panel, latest_ratios, int_findings, int_lineage)
+    plan, evidence = solvigil.plan, Evidence(standing, panel, int_lineage)
     outcome = failures.select(evidence, plan.events, plan, solvigil.memo.spread)
     if "failure_selection" in outcome.tables:
         outcome.pictures["6-boruta"] = solvency_pictures.decisions(outcome.tables["failure_selection"])

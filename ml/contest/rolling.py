@@ -126,21 +126,25 @@ def fit_year(
     return YearFit(selection, searches, learners)
 
 
-def judge(record: pd.DataFrame, baseline: np.ndarray, task: Task, fits: dict[int, YearFit]) -> Verdict:
+def judge(
+    record: pd.DataFrame, baseline: np.ndarray, task: Task, fits: dict[int, YearFit], counts: np.ndarray | None = None
+) -> Verdict:
     """Which of the latest fit's candidates, if any, beat the baseline's forecasts of `record` by more than noise.
 
     Each row is forecast by the fit of its own year. A candidate that was not fitted then forecasts as the baseline.
+    Only the rows that `counts` picks are judged on.
     """
+    counts = np.ones(len(record), bool) if counts is None else counts
     years = year_end(record["quarter"]).to_numpy()
     forecasts = {candidate: np.array(baseline, float) for candidate in fits[max(fits)].learners}
     for year in fits.keys() & set(years):
+        rows = record[years == year]
         for candidate in forecasts.keys() & fits[year].learners.keys():
-            learner = fits[year].learners[candidate]
-            forecasts[candidate][years == year] = predict(learner, record[years == year], task.is_yes_no)
-    losses = {candidate: task.losses(predicted, record) for candidate, predicted in forecasts.items()}
-    to_beat = task.losses(baseline, record)
+            forecasts[candidate][years == year] = predict(fits[year].learners[candidate], rows, task.is_yes_no)
+    losses = {candidate: task.losses(predicted, record)[counts] for candidate, predicted in forecasts.items()}
+    to_beat, judged = task.losses(baseline, record)[counts], record[counts]
     winners = [
-        each for each in losses if beats(losses[each], to_beat, record, len(losses), across_years=task.across_years)
+        each for each in losses if beats(losses[each], to_beat, judged, len(losses), across_years=task.across_years)
     ]
     means = {candidate: float(loss.mean()) for candidate, loss in losses.items()}
     return Verdict(min(winners, key=lambda each: means[each], default=None), forecasts, means)

@@ -23,7 +23,8 @@ def _library_triangle(cells: pd.DataFrame, measure: str) -> Any:
     # An empty triangle fixes the shape, which lines in run-off would leave without their latest accident years.
     empty = pd.DataFrame({"number": -1, "origin": range(origin.min(), _END + 1), "valued": _END, "value": 0.0})
     dates = pd.concat([table, empty]).astype({"origin": str, "valued": str})
-    triangle = chainladder.Triangle(dates, "origin", "valued", "value", "number", "%Y", "%Y", cumulative=True)
+    declared: Any = chainladder.Triangle  # its type hints make it look abstract
+    triangle = declared(dates, "origin", "valued", "value", "number", "%Y", "%Y", cumulative=True)
     return triangle.set_backend("numpy")
 
 

@@ -99,11 +99,11 @@ def _contest(
         # loss of twelve would hand the title to whichever was luckiest.
         for challengers in (fit.learners.keys() & {FIRST_CHALLENGER}, fit.learners.keys() - {FIRST_CHALLENGER}):
             entered = {year: _only(each, challengers) for year, each in fits.items()}
-            verdict = rolling.judge(record[counts], replayed[counts], task, entered)
+            verdict = rolling.judge(record, replayed, task, entered, counts)
             losses |= verdict.losses
             if verdict.winner:
                 champion = verdict.winner
-                replayed = rolling.judge(record, replayed, task, entered).forecasts[champion]
+                replayed = verdict.forecasts[champion]
                 forecasts = rolling.predict(fit.learners[champion], current, task.is_yes_no)
     metric = "brier" if task.is_yes_no else "mae"
     scores = [(*candidate, metric, loss) for candidate, loss in losses.items()]

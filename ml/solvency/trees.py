@@ -69,7 +69,7 @@ def _grow(
     np.random.seed(seed)  # Numba's own generator, of which each thread has one
     most = trees * (1 + 2 * len(band) // leaf)
     splits, shares = np.zeros((most, 3), np.int32), np.zeros((most, edges), np.float32)
-    waiting, nodes = [(root, np.arange(0, len(band), 1, np.uint32)) for root in range(trees)], trees
+    waiting, nodes = [(root, np.arange(len(band), dtype=np.uint32)) for root in range(trees)], trees
     while waiting:
         node, rows = waiting.pop()
         ends = np.zeros(edges + 1, np.int64)

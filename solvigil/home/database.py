@@ -15,7 +15,8 @@ OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_know
 def connect(path: Path | None = None, in_memory: bool = False) -> Connection:
     """A database in memory spills to disk beside `path`, and without one it does not spill."""
     spill = {"temp_directory": f"{path}.tmp" if path else ""}
-    connection = duckdb.connect(str(path) if path and not in_memory else ":memory:", config=OFFLINE | spill)
+    config = OFFLINE | spill | {"enable_external_file_cache": False}  # it would keep every table that was ever read
+    connection = duckdb.connect(str(path) if path and not in_memory else ":memory:", config=config)
     connection.execute("set enable_progress_bar = false")
     if path and in_memory:
         connection.execute(f"attach ':memory:' as {path.stem}; use {path.stem}")

@@ -53,8 +53,14 @@ def market_name(plan: Plan) -> str:
     return (f"{name} (simulated)" if name else "Simulated market") if plan.simulated else name
 
 
+class _Templates(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Jinja would try each row's attributes before its keys, which takes much of a large pack's time."""
+        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+
+
 def environment(plan: Plan) -> Environment:
-    templates = Environment(
+    templates = _Templates(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,

@@ -12,6 +12,7 @@ from solvigil.returns.decisions import Event
 from solvigil.stages import past_reserves, past_warnings, solvency
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
+from solvigil.warehouse.quarter import is_small
 from solvigil.watchlist.evidence import Evidence
 
 COLUMNS = ["insurer", "origin", "target", "model", "current", "predicted", "low", "high"]
@@ -64,7 +65,7 @@ def replay(history: History, start: int, events: list[Event]) -> Outcome:
     """The note `missing` gives the reason for each table that could not be made."""
     # Watchlists are replayed from the earliest on, and forecasts from the latest back.
     wanted = sorted((quarter for quarter in history.plan.calendar if quarter >= start), reverse=not events)
-    with history.ahead((History.tables, quarter) for quarter in wanted):
+    with history.ahead((History.tables, quarter) for quarter in wanted if is_small(history.plan)):
         return _every_backtest(history, start, events)
 
 

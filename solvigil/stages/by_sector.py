@@ -12,7 +12,7 @@ from solvigil.stages.outcome import Outcome
 def rows_of(sector: str, standing: pd.DataFrame, *tables: pd.DataFrame) -> list[pd.DataFrame]:
     """One sector's rows of the standing, and of each other table."""
     own = standing[standing["sector"] == sector]
-    return [own, *(table[table["insurer"].isin(own["insurer"])] for table in tables)]
+    return [own, *(table[table["insurer"].isin(own["insurer"].unique())] for table in tables)]
 
 
 def each_sector(stage: Callable[[str], Outcome], sectors: Iterable[str], skipped: str = "") -> Outcome:

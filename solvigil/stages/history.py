@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from solvigil.plan import Plan
 from solvigil.stages import reserves, solvency
 from solvigil.stages.memo import Memo
 from solvigil.stages.outcome import Outcome
-from solvigil.warehouse.quarter import is_small, replayed
+from solvigil.warehouse.outputs import ASSESSED
+from solvigil.warehouse.quarter import replayed
 from solvigil.watchlist import ranking
 from solvigil.watchlist.evidence import Evidence
 
@@ -33,7 +35,8 @@ class History:
         if quarter not in self._latest:
             self._latest.clear()
             then = self.plan.at(quarter)
-            self._latest[quarter] = self.memo.get(("tables", then.ratios_key), lambda: replayed(then, self.scratch))
+            rebuild = partial(replayed, then, self.scratch, ASSESSED)
+            self._latest[quarter] = self.memo.get(("tables", then.ratios_key), rebuild)
         return {name: table.copy(deep=False) for name, table in self._latest[quarter].items()}
 
     def _kept(self, what: Any, quarter: int, compute: Callable[[], Any]) -> Any:
@@ -43,14 +46,11 @@ class History:
     @contextmanager
     def ahead(self, jobs: Iterable[tuple[Callable[["History", int], object], int]]) -> Iterator[None]:
         """Call each method for its quarter in another thread, so that the memo has the answers when they are wanted."""
-        thread, history = ThreadPoolExecutor(1), History(self.plan, self.memo, self.scratch)
-
-        def work(method: Callable[[History, int], object], quarter: int) -> None:
-            method(history, quarter)  # whoever asks for the answer meets any fault again
-
+        thread = ThreadPoolExecutor(1)
         try:
-            for job in jobs if is_small(self.plan) else []:  # two quarters of a large market take too much memory
-                thread.submit(work, *job)
+            for method, quarter in jobs:
+                # Its result is dropped. Whoever asks for the answer meets any fault again.
+                thread.submit(method, History(self.plan, self.memo, self.scratch), quarter)
             yield
         finally:
             thread.shutdown(cancel_futures=True)
@@ -84,7 +84,8 @@ class History:
     def evidence(self, quarter: int, with_forecasts: bool = False) -> Evidence:
         """Forecasts cost a model fit, so ask for them only where their probabilities count."""
         forecasts = self.forecasts(quarter) if with_forecasts else None
-        return Evidence.of(self.tables(quarter), forecasts, self.reserves(quarter))
+        reviewed = self.reserves(quarter)
+        return Evidence.of(self.tables(quarter), forecasts, reviewed)
 
     def ranking(self, quarter: int, with_forecasts: bool) -> pd.DataFrame | None:
         return self._kept(

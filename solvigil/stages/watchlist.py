@@ -14,7 +14,7 @@ from solvigil.stages.compute import has_spare_core
 from solvigil.stages.history import History
 from solvigil.stages.outcome import Outcome
 from solvigil.watchlist import record
-from solvigil.watchlist.evidence import Evidence, probabilities_count
+from solvigil.watchlist.evidence import Evidence, Particulars, probabilities_count
 from solvigil.watchlist.ranking import follow
 from solvigil.watchlist.reasons import explain
 from solvigil.watchlist.scoring import Assessment, assess
@@ -86,7 +86,13 @@ def _failed_by_most(table: pd.DataFrame, latest: pd.DataFrame) -> list[str]:
     ]
 
 
-def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures: Estimate | None = None) -> Outcome:
+def rank(
+    evidence: Evidence,
+    particulars: Particulars,
+    previous: pd.DataFrame | None,
+    plan: Plan,
+    failures: Estimate | None = None,
+) -> Outcome:
     if evidence.standing.empty:
         raise NotEnoughData("no insurer writes this line")
     settings = plan.settings.watchlist
@@ -94,14 +100,14 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
     before = None if previous is None else evidence.under_current_names(previous)
     table = follow(assessment.table, before, settings.memory)
     signals = _signals(assessment, settings.weights)
-    reasons = explain(table, signals, evidence, plan)
+    reasons = explain(table, signals, evidence, particulars, plan)
     previous_period = None if previous is None else period(previous["quarter"].max())
     names = record.Names(Businesses(evidence.lineage[["filer", "insurer"]].to_numpy(), plan.register))
     overrides, actions = record.overrides(names, plan), record.actions(names, plan)
     table = record.decided(table, overrides, previous_period, plan)
     exposures = record.exposures(table, names, plan)
 
-    ratios = evidence.latest.pivot(index="insurer", columns="ratio", values="value")
+    ratios = particulars.latest.pivot(index="insurer", columns="ratio", values="value")
     table = (
         table.join(ratios.reindex(columns=["market_share"]), on="insurer")
         .join(reasons.groupby("insurer")["reason"].agg(" | ".join).rename("reasons"), on="insurer")
@@ -131,5 +137,8 @@ def rank(evidence: Evidence, previous: pd.DataFrame | None, plan: Plan, failures
         "exposures": exposures,
     }
     return Outcome(
-        reasons, tables, notes, [*_provisional(table, plan), *_failed_by_most(table, evidence.latest), *names.remarks]
+        reasons,
+        tables,
+        notes,
+        [*_provisional(table, plan), *_failed_by_most(table, particulars.latest), *names.remarks],
     )

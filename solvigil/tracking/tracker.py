@@ -4,7 +4,7 @@ import math
 import shutil
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,7 @@ class Tracker:
     plan: Plan
     dagster_run: str
     scratch: Path
+    _experiments: dict[str, str] = field(default_factory=dict)  # each name's id
 
     @cached_property
     def client(self) -> MlflowClient:
@@ -66,7 +67,9 @@ class Tracker:
         points = [(key, 0, value) for key, value in metrics.items()]
         points += [(key, step, value) for key, curve in (curves or {}).items() for step, value in curve]
 
-        experiment_id, now = store.experiment(self.client, plan.home, experiment), int(time.time() * 1000)
+        if experiment not in self._experiments:
+            self._experiments[experiment] = store.experiment(self.client, plan.home, experiment)
+        experiment_id, now = self._experiments[experiment], int(time.time() * 1000)
         title = f"{plan.period} {name} (simulated)" if plan.simulated else f"{plan.period} {name}"
         labels = {key: str(value) for key, value in {**self._tags, **(tags or {})}.items()}
         run_id = self.client.create_run(experiment_id, tags=labels, run_name=title).info.run_id

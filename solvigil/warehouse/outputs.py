@@ -9,14 +9,17 @@ from solvigil.returns.figures import PERIOD
 # What assessing a quarter needs. A run rebuilds these for the quarter before its own, too.
 ASSESSED = {
     "panel": "from panel order by insurer, quarter",
-    "filing_status": "from filing_status order by insurer",
     "standing": "from standing order by quarter, insurer",
-    "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, "
-    "concat_ws('; ', source, activity_source) as source from int_findings join int_lineage using (filer) order by all",
-    "latest_ratios": "from latest_ratios order by insurer, ratio",
     "triangles": "select * exclude (paid_source, incurred_source, premium_source) from triangles order by all",
     "reserve_development": "select * exclude (sources) from reserve_development order by insurer, quarter",
     "int_lineage": "select filer, insurer from int_lineage order by filer",
+}
+# What describing the run's own quarter needs besides.
+DESCRIBED = {
+    "filing_status": "from filing_status order by insurer",
+    "int_findings": "select insurer, quarter, line, rule, severity, is_quarantined, is_impossible, decision, "
+    "concat_ws('; ', source, activity_source) as source from int_findings join int_lineage using (filer) order by all",
+    "latest_ratios": "from latest_ratios order by insurer, ratio",
 }
 PUBLISHED = {
     "ratios": "select * exclude (quarter, is_annualised) from ratios order by insurer, quarter, line, ratio",
@@ -34,7 +37,7 @@ CITED = {
         left join (select filer, quarter, line, item, is_empty from int_figures) using (filer, quarter, line, item)
     """,
 }
-QUERIES = ASSESSED | PUBLISHED | CITED
+QUERIES = ASSESSED | DESCRIBED | PUBLISHED | CITED
 
 
 def frame(relation: Any) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from solvigil.home.database import Connection
 from solvigil.warehouse.project import manifest
 
 
-def replay(connection: Connection, models: Iterable[str]) -> None:
-    """Create these models and their ancestors."""
+def replay(connection: Connection, models: Iterable[str], after_each: str = "") -> None:
+    """Create these models and their ancestors, with a statement to run after each."""
     nodes, parents = manifest()["nodes"], {}
     waiting = [f"model.solvigil.{name}" for name in models]
     while waiting:
@@ -24,3 +24,4 @@ def replay(connection: Connection, models: Iterable[str]) -> None:
             connection.execute(f"create table {node['name']} as from {seed}")
         else:
             connection.execute(f"create {node['config']['materialized']} {node['name']} as {node['compiled_code']}")
+            connection.execute(after_each)

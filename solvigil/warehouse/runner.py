@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -42,10 +42,16 @@ def kept_loaded() -> Iterator[None]:
 
 def submit(arguments: list[str], folder: Path) -> Future[tuple[str, list[NodeResult]]]:
     """Start a dbt command in a folder, inside `kept_loaded`. It gives what went wrong, if anything, and its results."""
-    with suppress(BrokenExecutor):
+    with suppress(RuntimeError):
         return _processes[0].submit(_invoke, arguments, folder)
-    _processes[0] = _start()  # the last one was killed, perhaps for lack of memory
+    _processes[0] = _start()  # the last one was unloaded or killed
     return _processes[0].submit(_invoke, arguments, folder)
+
+
+def unload() -> None:
+    """Give back the process's memory. The next command starts another."""
+    for process in _processes:
+        process.shutdown(wait=False)
 
 
 def _start() -> Executor:

@@ -28,6 +28,6 @@ def describe(assessed: pd.DataFrame, panel: pd.DataFrame, ratios: Iterable[str])
     wanted = [ratio for ratio in dict.fromkeys(ratios) if ratio not in rows]
     known = panel.reindex(columns=["insurer", "quarter", *wanted]).astype({"quarter": int}).sort_values("quarter")
     known[wanted] = known.groupby("insurer")[wanted].ffill().astype(float)
-    rows = pd.merge_asof(rows, known, on="quarter", by="insurer")
+    rows = pd.merge_asof(rows, known, on="quarter", by="insurer").copy()  # joins its many blocks of columns
     is_overdue, in_breach = rows["returns_overdue"] > 0, rows["under_minimum"] | rows["no_equity"]
     return rows.assign(is_overdue=is_overdue, in_breach=in_breach, looked_sound=~is_overdue & ~in_breach)

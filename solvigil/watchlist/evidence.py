@@ -18,11 +18,17 @@ def probabilities_count(forecasts: pd.DataFrame | None) -> bool:
 
 
 @dataclass(frozen=True)
+class Particulars:
+    """What reasons quote. No score or status rests on them."""
+
+    latest: pd.DataFrame  # the latest usable value of each ratio, with its test and its cells
+    findings: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Evidence:
     standing: pd.DataFrame  # each insurer's filing record and capital, in each quarter up to this one
     panel: pd.DataFrame  # every return's ratios
-    latest: pd.DataFrame  # the latest usable value of each ratio, with its test and its cells
-    findings: pd.DataFrame
     lineage: pd.DataFrame
     forecasts: pd.DataFrame | None = None
     reserves: pd.DataFrame | None = None
@@ -35,9 +41,7 @@ class Evidence:
         reserves: pd.DataFrame | None = None,
     ) -> "Evidence":
         """From the warehouse's tables, by the names of their models."""
-        names = ["standing", "panel", "latest_ratios", "int_findings", "int_lineage"]
-        standing, panel, latest, findings, lineage = (tables[name] for name in names)
-        return cls(standing, panel, latest, findings, lineage, forecasts, reserves)
+        return cls(tables["standing"], tables["panel"], tables["int_lineage"], forecasts, reserves)
 
     @property
     def as_of(self) -> int:

@@ -66,20 +66,17 @@ def follow(assessment: pd.DataFrame, previous: pd.DataFrame | None, memory: int)
     return table.drop(columns="gravity").assign(place=np.arange(1, len(table) + 1), rank=ranks)
 
 
-def replay(evidence: Evidence, regime: Regime, settings: Watchlist) -> dict[int, pd.DataFrame]:
-    """Every quarter's list from one quarter's evidence, and so with the quarantines and names known by then."""
-    lists: dict[int, pd.DataFrame] = {}
+def _from_the_start(evidence: Evidence, regime: Regime, settings: Watchlist) -> pd.DataFrame:
+    """The last list, by way of every earlier one, all with the quarantines and names known to this evidence."""
     previous = None
-    if evidence.standing.empty:
-        return lists
-    for quarter, assessment in assess(evidence, regime, settings).table.groupby("quarter"):
-        previous = lists[quarter] = follow(assessment, previous, settings.memory)
-    return lists
+    for _, assessment in assess(evidence, regime, settings).table.groupby("quarter"):
+        previous = follow(assessment, previous, settings.memory)
+    return previous
 
 
 def after(evidence: Evidence, previous: pd.DataFrame | None, regime: Regime, settings: Watchlist) -> pd.DataFrame:
     """The list as of the evidence's own quarter, given the one before as it stood at the time."""
     if previous is None:
-        return replay(evidence, regime, settings)[evidence.as_of]
+        return _from_the_start(evidence, regime, settings)
     assessment = assess(evidence, regime, settings, since=evidence.as_of).table
     return follow(assessment, evidence.under_current_names(previous), settings.memory)

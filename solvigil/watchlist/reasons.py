@@ -9,7 +9,7 @@ import pandas as pd
 from solvigil.plan import Plan
 from solvigil.watchlist import flags
 from solvigil.watchlist.case import COSTLY, Case, Reason, Row
-from solvigil.watchlist.evidence import Evidence
+from solvigil.watchlist.evidence import Evidence, Particulars
 from solvigil.watchlist.wording import period
 
 MOST = 3
@@ -117,21 +117,23 @@ def _streaks(panel: pd.DataFrame, ratio: str, holds: Callable[[pd.Series], pd.Se
 
 def _by_insurer(table: pd.DataFrame) -> dict[str, list[Row]]:
     grouped = defaultdict(list)
-    for row in table.to_dict("records"):
+    for row in table.astype(object).to_dict("records"):  # Arrow's text is slow to read a value at a time
         grouped[row["insurer"]].append(row)
     return grouped
 
 
-def explain(table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, plan: Plan) -> pd.DataFrame:
+def explain(
+    table: pd.DataFrame, signals: pd.DataFrame, evidence: Evidence, particulars: Particulars, plan: Plan
+) -> pd.DataFrame:
     regime, apart = plan.regime, table.set_index("insurer")["quarters_apart"]
     streaks = {
         "solvency_ratio": _streaks(evidence.panel, "solvency_ratio", lambda ratio: ratio < regime.watch, apart),
         "combined_ratio": _streaks(evidence.panel, "combined_ratio", lambda ratio: ratio > COSTLY, apart),
     }
-    latest = evidence.latest
+    latest, queried = particulars.latest, particulars.findings
     ratios = _by_insurer(latest.assign(**latest[["fails_test", "most_fail_test"]].eq(True)))
     weighed = _by_insurer(signals.sort_values("share_of_score", ascending=False, kind="stable"))
-    findings = _by_insurer(evidence.findings[evidence.findings["line"].isin([plan.line, "total"])])
+    findings = _by_insurer(queried[queried["line"].isin([plan.line, "total"])])
     has_breaches = table.loc[table["is_active"], "breach_quarter"].notna().any()
     rows = []
     for row in table.to_dict("records"):

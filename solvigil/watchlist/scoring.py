@@ -39,22 +39,24 @@ class Assessment:
 
 
 def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.DataFrame:
-    def by_pillar(values: pd.Series) -> pd.DataFrame:
-        means = values.astype(float).groupby([found.index, found["pillar"].to_numpy()]).mean()
-        return means.unstack().reindex(rows.index, columns=list(PILLARS))
-
     weights = pd.Series(settings.weights)
-    measured, is_used = by_pillar(found["points"]), by_pillar(found["pillar"].notna()).notna()
+    is_alarming = found["is_alarming"] & found["pillar"].isin(weights.index[weights > 0])
+    values = found[["points", "value_quarter"]].assign(is_used=True, is_alarming=is_alarming).astype(float)
+    means = values.groupby([found.index, found["pillar"]]).mean()
+
+    def by_pillar(column: str) -> pd.DataFrame:
+        return means[column].unstack().reindex(rows.index, columns=list(PILLARS)).rename_axis(columns=None)
+
+    measured, is_used = by_pillar("points"), by_pillar("is_used").notna()
     points = measured.mask(is_used & measured.isna(), settings.missing_points)
     weight_in_use = (is_used * weights).sum(axis=1)
     weight_expected = weights.sum() - weights["reserves"] * ~is_used["reserves"]  # most markets collect no triangles
 
-    quarters = by_pillar(found["value_quarter"])
+    quarters = by_pillar("value_quarter")
     age = quarters.rsub(rows["last_return"].astype(float), axis=0)
     lacking = (is_used & (measured.isna() | (age >= STALE_AFTER)) & (weights > 0))[ESSENTIAL_PILLARS]
     # Filing on time is no evidence of health.
     lacking["capital"] |= ~is_used[ESSENTIAL_PILLARS].any(axis=1)
-    is_alarming = found["is_alarming"] & found["pillar"].map(weights).gt(0)
     scores = {
         "score": (points * weights).sum(axis=1) / weight_in_use,
         # Points for a missing pillar say that something is unknown, not that it is bad.
@@ -63,7 +65,7 @@ def _scores(rows: pd.DataFrame, found: pd.DataFrame, settings: Watchlist) -> pd.
         # Triangles are yearly, which says nothing of how late a quarterly filer is.
         "figures_quarter": quarters.drop(columns="reserves").min(axis=1).fillna(quarters["reserves"]),
         "is_alarming": is_alarming.groupby(level=0).any(),
-        "has_weak_assets": by_pillar(is_alarming)[["liquidity", "assets"]].eq(1).all(axis=1),
+        "has_weak_assets": by_pillar("is_alarming")[["liquidity", "assets"]].eq(1).all(axis=1),
         "lacks": pd.Series([", ".join(np.compress(row, ESSENTIAL_PILLARS)) for row in lacking.to_numpy()], rows.index),
     }
     return pd.DataFrame(scores).join(points.add_suffix("_points"))

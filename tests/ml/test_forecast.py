@@ -7,7 +7,8 @@ import skops.io
 from ml.solvency import backtest, forecast, history
 from ml.solvency.choice import PERSISTENCE
 from ml.solvency.forecast import Recipe
-from solvigil.tracking.champion import PARTS, saved_champion
+from solvigil.tracking import parts
+from solvigil.tracking.champion import saved_champion
 
 RECIPE = Recipe(["signal"], minimum=100, watch=150, boruta_iterations=12)
 
@@ -93,7 +94,7 @@ def test_a_real_signal_makes_a_champion_and_is_named_as_its_driver(signalled):
 def test_the_stored_champion_makes_the_published_numbers(signalled, tmp_path):
     saved_champion(signalled.model)(tmp_path / "model")
     assert not [
-        name for name in skops.io.get_untrusted_types(file=tmp_path / "model" / PARTS) if name.startswith("ml.")
+        name for name in skops.io.get_untrusted_types(file=tmp_path / "model" / parts.FILE) if name.startswith("ml.")
     ]
     again = mlflow.pyfunc.load_model(str(tmp_path / "model")).predict(signalled.inputs)
     assert {"predicted", "low", "high", "breach_probability"} <= set(again)

@@ -8,7 +8,7 @@ from ml.peers import window as windows
 from solvigil.returns.decisions import STATUSES
 from solvigil.simulation import simulate
 from tests.evidence import CELL_LESS
-from tests.helpers import history, marts, new_home, plan, put, put_market, ranked
+from tests.helpers import history, marts, new_home, own_tables, plan, put, put_market, ranked
 from tests.markets import BALANCES, FLOWS, PERIODS, returns, sound, watchlist
 
 FIGURES = [*FLOWS, *BALANCES]
@@ -229,8 +229,7 @@ def test_yearly_filers_are_grouped_whatever_their_year_end(home, quarterly):
     if quarterly:
         periods = [f"{year}Q{quarter}" for year in range(2020, 2024) for quarter in (1, 2, 3, 4)]
         put(home, sound(quarterly, periods), "quarterly.csv", basis="period")
-    known = history(home)
-    tables = known.tables(known.plan.as_of)
+    tables = own_tables(history(home))
     frames = tables["panel"], tables["filing_status"], tables["standing"]
     window, _ = windows.supervisory(*frames, ["solvency_ratio"], quarters=12, years=4)
     assert len(window.insurers) == 8 + quarterly and not np.isnan(window.values).any()
