@@ -54,7 +54,10 @@ class Outlook:
 
 def fit_years(panel: pd.DataFrame, origin: int, recipe: Recipe, run: Spread = spread) -> dict[int, YearFit]:
     """The fits that the forecast at `origin` rests on, by year end. There are none while the history is short."""
-    rows = _rows(panel, origin, recipe)
+    return _fit_years(_rows(panel, origin, recipe), origin, recipe, run)
+
+
+def _fit_years(rows: pd.DataFrame, origin: int, recipe: Recipe, run: Spread) -> dict[int, YearFit]:
     record = recent(recipe.task.known_at(rows, origin), origin)
     return rolling.fit_years(rows, recipe.task, [year_end(origin), *year_end(record["quarter"])], run)
 
@@ -63,12 +66,13 @@ def outlook(
     panel: pd.DataFrame,
     origin: int,
     recipe: Recipe,
-    fits: dict[int, YearFit],
+    fits: dict[int, YearFit] | None = None,
     run: Spread = spread,
     explain: bool = False,
 ) -> Outlook:
     """Forecast each insurer from its latest return, using nothing reported after `origin`."""
     rows = _rows(panel, origin, recipe)
+    fits = _fit_years(rows, origin, recipe, run) if fits is None else fits
     latest = rows[rows["quarter"] >= origin - MAX_AGE].drop_duplicates("insurer", keep="last").sort_values("insurer")
     known = recipe.task.known_at(rows, origin)
     choice = choose(known, origin, recipe.task, fits, (recipe.minimum, recipe.watch), run)

@@ -59,8 +59,7 @@ class History:
         recipe = solvency.recipe(self.plan)
         try:
             panel = solvency.with_capital(self.tables(quarter)["panel"])
-            fits = forecast.fit_years(panel, quarter, recipe, self.memo.spread)
-            return forecast.outlook(panel, quarter, recipe, fits, self.memo.spread)
+            return forecast.outlook(panel, quarter, recipe, run=self.memo.spread)
         except NotEnoughData:
             return None
 

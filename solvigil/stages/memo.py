@@ -1,5 +1,6 @@
 """Work that serves several quarters: the yearly fits, and what earlier quarters knew and concluded."""
 
+import pickle
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import timedelta
@@ -17,6 +18,11 @@ from solvigil.plan.software import software_digest
 
 def _answer(key: str, compute: Callable[[], Any]) -> Any:
     return compute()
+
+
+def _packed(function: Callable[..., Any], *job: Any) -> bytes:
+    """joblib's own pickler is written in Python, and takes longer over a fitted model than some take to fit."""
+    return pickle.dumps(function(*job))
 
 
 class Memo:
@@ -38,12 +44,13 @@ class Memo:
         # Each argument is hashed alone, because a pickle also records which objects are shared.
         keys = [files.digest(software_digest(), function.__name__, list(map(joblib.hash, job))) for job in jobs]
         by_key = dict(zip(keys, jobs, strict=True))
+        work = partial(_packed, function)
         with ExitStack() as claims:
             missing = [key for key in by_key if self._claim(key, claims)]
-            fresh = dict(zip(missing, in_threads(function, [by_key[key] for key in missing], label), strict=True))
+            fresh = dict(zip(missing, in_threads(work, [by_key[key] for key in missing], label), strict=True))
             for key in fresh:
                 self._answer(key, partial(fresh.get, key))
-        return [fresh[key] if key in fresh else self._get(key, partial(function, *by_key[key])) for key in keys]
+        return [pickle.loads(fresh.get(key) or self._get(key, partial(work, *by_key[key]))) for key in keys]
 
     def _get(self, key: str, compute: Callable[[], Any]) -> Any:
         with self._locks.setdefault(key, Lock()):

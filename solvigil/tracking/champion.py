@@ -7,12 +7,13 @@ from mlflow.models import Model
 
 from ml.solvency.champion import Champion
 from solvigil.tracking import parts
-from solvigil.tracking.models import Saver
+from solvigil.tracking.tracker import Saver
 
 
 def saved_champion(champion: Champion) -> Saver:
     def save(path: Path) -> None:
-        parts.dump(champion.parts(), path)
+        path.mkdir()
+        parts.dump(champion.parts(), path / parts.FILE)
         flavour = {"loader_module": __name__, "data": parts.FILE, "python_version": python_version()}
         Model().add_flavor("python_function", **flavour).save(str(path / "MLmodel"))
 

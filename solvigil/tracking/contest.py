@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ml.contest.rolling import Candidate, YearFit
-from solvigil.tracking import models
+from solvigil.tracking.learners import saved
 from solvigil.tracking.tracker import Link, Tracker
 
 
@@ -32,7 +32,7 @@ def log_contest(
             metrics=dict(zip(own["metric"], own["value"], strict=True)),
             tables={"search": search.table} if search else {},
             pictures=pictures if features == "boruta" else {},
-            model=models.learner(learners[candidate]) if candidate in learners else None,
+            model=saved(learners[candidate]) if candidate in learners else None,
             tags=(tags or {}).get(candidate),
         )
         links.append(link)

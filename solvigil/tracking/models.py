@@ -1,31 +1,14 @@
-"""Models in MLflow's format. None is a pickle, so each opens safely and outlives changes to this code."""
+"""The peer groups' models for MLflow. Neither is a pickle, so each opens safely and outlives changes to this code."""
 
 import json
-from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import mlflow.sklearn
 import numpy as np
-import xgboost
 from mlflow.models import Model
 
 from ml import peers
-from solvigil.tracking.parts import TRUSTED
-
-Saver = Callable[[Path], None]
-
-
-def learner(pipeline: Any) -> Saver:
-    def save(path: Path) -> None:
-        # Left to infer its requirements, MLflow loads the model in a new process, which takes ten seconds.
-        needs = [*(f"{name}=={version(name)}" for name in ("scikit-learn", "skops")), f"xgboost=={xgboost.__version__}"]
-        mlflow.sklearn.save_model(
-            pipeline, str(path), serialization_format="skops", skops_trusted_types=TRUSTED, pip_requirements=needs
-        )
-
-    return save
+from solvigil.tracking.tracker import Saver
 
 
 def _arrays(arrays: dict[str, Any]) -> Saver:

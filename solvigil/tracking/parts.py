@@ -31,9 +31,8 @@ def _import_skops() -> ModuleType:
 _skops = _import_skops()
 
 
-def dump(parts: Any, folder: Path) -> None:
-    folder.mkdir()
-    _skops.dump(parts, folder / FILE, compression=ZIP_DEFLATED, compresslevel=1)
+def dump(parts: Any, path: Path) -> None:
+    _skops.dump(parts, path, compression=ZIP_DEFLATED, compresslevel=1)
 
 
 def load(path: str) -> Any:

@@ -8,14 +8,15 @@ from mlflow.models import Model
 from ml.reserves.distribution import Entrant, LocationScale
 from ml.reserves.warning import Contest, Outlook
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking import models, parts
+from solvigil.tracking import learners, parts
 from solvigil.tracking.contest import log_contest
-from solvigil.tracking.tracker import Link, Tracker
+from solvigil.tracking.tracker import Link, Saver, Tracker
 
 
-def saved(entrant: Entrant) -> models.Saver:
+def saved(entrant: Entrant) -> Saver:
     def save(path: Path) -> None:
-        parts.dump([vars(entrant.model), entrant.trees], path)
+        path.mkdir()
+        parts.dump([vars(entrant.model), entrant.trees], path / parts.FILE)
         Model().add_flavor("python_function", loader_module=__name__, data=parts.FILE).save(str(path / "MLmodel"))
 
     return save
@@ -32,7 +33,7 @@ def _log(tracker: Tracker, experiment: str, contest: Contest, found: Outlook) ->
     fit, champion = contest.fit, contest.champion
     learner, model = fit.learners.get(champion) if fit else None, None
     if learner is not None:
-        model = saved(learner) if isinstance(learner, Entrant) else models.learner(learner)
+        model = saved(learner) if isinstance(learner, Entrant) else learners.saved(learner)
     own = contest.scores.set_index(["model", "features"]).loc[[champion]]
     link = tracker.log(
         experiment,

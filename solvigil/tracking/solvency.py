@@ -6,7 +6,7 @@ from ml.solvency.choice import PERSISTENCE
 from ml.solvency.forecast import Outlook
 from ml.solvency.published import Fitted
 from solvigil.stages.outcome import Outcome
-from solvigil.tracking import models
+from solvigil.tracking import learners
 from solvigil.tracking.champion import saved_champion
 from solvigil.tracking.contest import log_contest
 from solvigil.tracking.tracker import Link, Tracker
@@ -24,7 +24,7 @@ def log_published(tracker: Tracker, fit: Fitted, selection: Outcome, pictures: d
         curves={f"{split}_rmse_curve": zip(sizes, fit.curve[split], strict=True) for split in ("train", "test")},
         tables={"search": fit.search.table, **selection.tables},
         pictures=selection.pictures | pictures,
-        model=models.learner(fit.pipeline),
+        model=learners.saved(fit.pipeline),
     )
 
 

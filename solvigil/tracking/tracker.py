@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,8 @@ from solvigil.home import files
 from solvigil.home.scratch import fresh
 from solvigil.plan import Plan
 from solvigil.tracking import owner, store
-from solvigil.tracking.models import Saver
+
+Saver = Callable[[Path], None]  # writes a model into a new folder
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import mlflow
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,10 +11,11 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ml.contest import binned
 from ml.contest.learners import LEARNERS, Learner
-from ml.contest.search import five_folds, search
+from ml.contest.search import fit, five_folds, search
 from ml.contest.selection import DEPTH, TREES, confirmed, exact_forest, select, select_binned
 from ml.solvency import published
 from solvigil.report import solvency_pictures
+from solvigil.tracking.learners import saved
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(120, 6))
@@ -63,6 +65,17 @@ def test_the_binned_forest_weighs_inputs_as_scikit_learns_does():
 def test_a_rare_flag_keeps_a_bin_of_its_own(common):
     flags = np.array([[common]] * 99 + [[1 - common]])
     assert len(np.unique(binned.cut(flags))) == 2
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_each_learner_opens_from_mlflow_as_it_was_saved(name, tmp_path):
+    table = pd.DataFrame(INPUTS, columns=list("abcdef"))
+    for grid in ("compact", "published"):
+        parameters = {parameter: values[0] for parameter, values in getattr(LEARNERS[name], grid).items()}
+        pipeline = fit(name, parameters, table, TARGET, 0)
+        saved(pipeline)(tmp_path / grid)
+        for flavour in (mlflow.sklearn, mlflow.pyfunc):
+            assert (flavour.load_model(str(tmp_path / grid)).predict(table) == pipeline.predict(table)).all()
 
 
 def test_a_sixth_learner_reaches_the_published_scores_and_pictures(monkeypatch):
