@@ -1,9 +1,13 @@
 """This version beside release 0.1, which is installed in an environment of its own. Both read the same returns."""
 
+import shutil
 import sys
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks import markets
 from benchmarks.timing import SOLVIGIL, command, compare, measured, real_data, timed
@@ -12,6 +16,7 @@ from tests.helpers import ROOT, ui
 
 RELEASE = "74f6d8c"
 LAST_QUARTER = "2026Q1"
+SHORT_REPEATS = 3
 SETTLING_SECONDS = 45  # Dagster and MLflow start behind the desk, and take both cores while they do
 
 
@@ -26,11 +31,19 @@ def install_release() -> Path:
     return solvigil
 
 
-def race(work: str, arguments: list[object], homes: dict[Path, Path]) -> float:
-    """Returns the release's time."""
-    (ours, memory), (theirs, their_memory) = (
-        measured(solvigil, *arguments, "--home", home) for solvigil, home in homes.items()
-    )
+def race(work: str, arguments: list[object], homes: dict[Path, Path], repeats: int = 1) -> float:
+    """The versions take turns, and each turn starts from the home as it is now. Returns the release's median time."""
+    turns = []
+    for turn in range(repeats):
+        for solvigil, home in homes.items():
+            before = home.with_suffix(".before")
+            if turn < repeats - 1:
+                shutil.copytree(home, before)
+            turns.append(measured(solvigil, *arguments, "--home", home))
+            if before.exists():
+                shutil.rmtree(home)
+                before.rename(home)
+    (ours, memory), (theirs, their_memory) = np.median(turns[0::2], axis=0), np.median(turns[1::2], axis=0)
     compare(work, ours, theirs, "release 0.1", f"{memory:.1f} GB against {their_memory:.1f} GB")
     return theirs
 
@@ -47,16 +60,20 @@ def decision(amount: int) -> str:
 
 def brazil(homes: dict[Path, Path]) -> None:
     loaded(["load", real_data() / "brazil" / "returns.csv"], homes)
-    race("First run, Brazil", ["run"], homes)
+    race("First run, Brazil", ["run"], homes, SHORT_REPEATS)
     for home in homes.values():
         markets.append(home / "decisions.csv", decision(1_000_000))
-    theirs = race("One decision to a new pack, Brazil", ["run"], homes)
+    theirs = race("One decision to a new pack, Brazil", ["run"], homes, SHORT_REPEATS)
     with ui(Home.at(homes[SOLVIGIL])) as desk:
         time.sleep(SETTLING_SECONDS)
-        markets.append(homes[SOLVIGIL] / "decisions.csv", decision(2_000_000))
-        at_desk, _ = timed(lambda: markets.run_at_desk(desk, LAST_QUARTER))
+        amounts = count(2_000_000)
+        at_desk, _ = timed(
+            lambda: markets.run_at_desk(desk, LAST_QUARTER),
+            SHORT_REPEATS,
+            before=lambda: markets.append(homes[SOLVIGIL] / "decisions.csv", decision(next(amounts))),
+        )
     compare("The same at the desk", at_desk, theirs, "release 0.1's run")
-    markets.append(homes[release] / "decisions.csv", decision(2_000_000))
+    markets.append(homes[release] / "decisions.csv", decision(next(amounts) - 1))
     race("backtest, Brazil", ["backtest"], homes)
 
 
@@ -64,10 +81,13 @@ release = install_release()
 with tempfile.TemporaryDirectory() as scratch:
 
     def new_homes(name: str) -> dict[Path, Path]:
-        return {SOLVIGIL: Path(scratch, name), release: Path(scratch, f"{name}-release")}
+        homes = {SOLVIGIL: Path(scratch, name), release: Path(scratch, f"{name}-release")}
+        for home in homes.values():
+            home.mkdir()
+        return homes
 
-    loaded(["demo", "--insurers", 12, "--quarters", 12], new_homes("warm-up"))  # compiles the kernels and dbt's project
-    race("demo", ["demo"], new_homes("demo"))
+    loaded(["demo"], new_homes("warm-up"))  # compiles the kernels and dbt's project
+    race("demo", ["demo"], new_homes("demo"), SHORT_REPEATS)
     for insurers in (300, 3000):
         paths = markets.simulated_files(insurers, 40, Path(scratch))
         homes = loaded(markets.returns_arguments(paths), new_homes(str(insurers)))

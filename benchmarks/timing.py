@@ -14,6 +14,8 @@ from typing import Any
 import psutil
 
 THREADS = os.cpu_count() or 1
+# pip compiled the baselines as it installed them, and a checkout's code is compiled at its first run.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 SOLVIGIL = Path(sysconfig.get_path("scripts")) / "solvigil"
 
 

@@ -68,8 +68,7 @@ class Session:
 
     def look_back_early(self) -> None:
         """Call it after `warm_up`, since imports are not safe in two threads at once."""
-        if "earlier_quarters" in (self.run.step_keys_to_execute or []):
-            self._stack.enter_context(watchlist.looking_back(self.history))
+        self._stack.enter_context(watchlist.looking_back(self.history))
 
 
 class Solvigil(dg.ConfigurableResource):

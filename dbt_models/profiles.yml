@@ -9,6 +9,5 @@ solvigil:
       config_options:
         autoinstall_known_extensions: false
         autoload_known_extensions: false
-        fsync_mode: none  # a warehouse can always be built again
     # Solvigil starts dbt in a folder whose warehouse already holds a home's returns.
     home: *warehouse

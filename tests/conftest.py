@@ -28,6 +28,7 @@ def guard_log(tmp_path_factory):
         patch.setenv("GUARD_LOG", str(log))
         for name in ("SOLVIGIL_HOME", "CI"):  # some libraries behave better when they see CI
             patch.delenv(name, raising=False)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each process would compile all that it imports
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # the tests run side by side, and so already fill the cores
         with runner.kept_loaded():
             yield log

@@ -56,7 +56,8 @@ def dbt_build(
     except project.BuildFailed as failure:
         yield from _checks(context, failure.results)
         raise
-    solvigil.look_back_early()
+    if "earlier_quarters" in context.job_def.graph.node_dict:
+        solvigil.look_back_early()
     yield from _checks(context, results)
 
 

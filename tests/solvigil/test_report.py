@@ -9,10 +9,14 @@ from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from ml.parallel import in_turn
 from solvigil.publication import results
+from solvigil.report.sections import annex
 from solvigil.returns.decisions import STATUSES
 from solvigil.simulation import simulate
+from solvigil.stages import solvency
 from solvigil.watchlist.ranking import LISTED
+from tests import packs
 from tests.evidence import follow_every_reason
 from tests.helpers import cli, new_home, plan, published, put, put_market
 
@@ -180,6 +184,14 @@ def test_names_stay_text_in_spreadsheets(awkward, tmp_path):
     rows = list(csv.DictReader(io.StringIO(cli(awkward, "export", "watchlist", "--line", "motor").stdout)))
     assert f"'{AWKWARD[0]}" in {row["insurer"] for row in rows}
     assert "'+Desk" in {row["override_owner"] for row in rows}
+
+
+def test_a_forecast_with_no_record_has_no_backtest_in_the_annex(home):
+    put_market(home, simulate(10, 4, seed=1))
+    shown = packs.contents(home)
+    panel, status = shown.tables["panel"], shown.tables["standing"].assign(exit=None)
+    shown.tables["scores"] = solvency.predict(panel, status, {}, shown.plan, in_turn).tables["scores"]
+    assert len(shown.tables["scores"]) and annex.context(shown)["scores"] == []
 
 
 @pytest.mark.slow

@@ -13,7 +13,8 @@ def context(contents: PackContents) -> dict[str, Any]:
     scores, reported = contents.table("scores"), set(contents.tables["latest_ratios"]["ratio"])
     if scores is not None:
         scores = scores.pivot_table("value", ["model", "features"], "metric", sort=False)
-        scores = scores.reindex(columns=["mae", "pinball", "coverage", "brier", "rows"]).reset_index()
+        scores = scores.reindex(columns=["mae", "pinball", "coverage", "brier", "rows"])
+        scores = scores[scores.drop(columns="rows").notna().any(axis=1)].reset_index()
     own = [
         {"label": definitions.label(ratio.name), "formula": f"{ratio.formula} (from the settings)"}
         for ratio in contents.plan.settings.own_ratios
